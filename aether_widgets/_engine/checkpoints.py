@@ -1,0 +1,91 @@
+"""The grids that a run keeps, within a budget of bytes."""
+
+import threading
+from bisect import bisect_right, insort
+
+from aether_widgets._engine.cells import Cells
+
+_OVERHEAD = 1000  # the Python objects around each array
+
+
+class Checkpoints:
+    """Keeps the first and furthest step, landmarks spread over the run, and recent visits."""
+
+    def __init__(self, start: Cells, budget: int) -> None:
+        self._budget = budget
+        self._lock = threading.Lock()
+        self._cells = {0: start}
+        self._steps = [0]
+        self._landmarks: dict[int, int] = {}  # step: bytes
+        self._recent: dict[int, int] = {}  # step: bytes, oldest visit first
+        self._landmark_bytes = self._recent_bytes = 0
+        self._spacing = 1
+        self._furthest = (0, start)
+
+    @property
+    def furthest(self) -> int:
+        return self._furthest[0]
+
+    @property
+    def nbytes(self) -> int:
+        return self._landmark_bytes + self._recent_bytes
+
+    def nearest(self, step: int) -> tuple[int, Cells]:
+        """The latest grid kept that is not after `step`."""
+        with self._lock:
+            if step >= self.furthest:
+                return self._furthest
+            found = self._steps[bisect_right(self._steps, step) - 1]
+            while found not in self._cells:  # Ctrl-C can leave the index a step ahead
+                self._steps.remove(found)
+                found = self._steps[bisect_right(self._steps, step) - 1]
+            if found in self._recent:
+                self._recent[found] = self._recent.pop(found)
+            return found, self._cells[found]
+
+    def lacks_landmark(self, step: int) -> bool:
+        with self._lock:
+            return self._lacks_landmark(step)
+
+    def keep(self, step: int, cells: Cells) -> None:
+        size = cells.nbytes + _OVERHEAD
+        with self._lock:
+            if step > self.furthest:
+                self._furthest = (step, cells)
+            if step in self._cells:
+                return
+            is_landmark = self._lacks_landmark(step)
+            insort(self._steps, step)
+            self._cells[step] = cells
+            if is_landmark:
+                self._landmarks[step] = size
+                self._landmark_bytes += size
+            else:
+                self._recent[step] = size
+                self._recent_bytes += size
+            self._trim()
+
+    def _lacks_landmark(self, step: int) -> bool:
+        """Each stretch of `_spacing` steps, after the first, has at most one landmark."""
+        low = step - step % self._spacing
+        first = bisect_right(self._steps, low - 1)
+        within = self._steps[first : bisect_right(self._steps, low + self._spacing - 1)]
+        return low > 0 and not any(kept in self._landmarks for kept in within)
+
+    def _trim(self) -> None:
+        while self._landmark_bytes > self._budget * 3 // 4 and self._landmarks:
+            self._spacing *= 2
+            stretches = {0}
+            for step in sorted(self._landmarks):
+                if step // self._spacing in stretches:
+                    self._landmark_bytes -= self._landmarks.pop(step)
+                    self._drop(step)
+                stretches.add(step // self._spacing)
+        while self._recent_bytes > self._budget // 4 and self._recent:
+            oldest = next(iter(self._recent))
+            self._recent_bytes -= self._recent.pop(oldest)
+            self._drop(oldest)
+
+    def _drop(self, step: int) -> None:
+        del self._cells[step]
+        del self._steps[bisect_right(self._steps, step) - 1]

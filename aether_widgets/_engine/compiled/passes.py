@@ -1,0 +1,95 @@
+"""Writes the two vector loops of a step. `Workspace.advance_on_numpy` is their readable twin."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+
+from aether_widgets._engine.compiled.vectors import Vector
+from aether_widgets._engine.workspace import VECTOR_BYTES
+from aether_widgets._rules.rule import ArrayForm
+
+_INDEX = ir.IntType(64)
+
+
+class Passes:
+    """Takes pointers to the workspace's arrays, and the number of cells in `values`."""
+
+    def __init__(
+        self, builder: Any, form: ArrayForm, dims: int, pointers: list[Any], bits: int, size: Any
+    ) -> None:
+        self._builder, self._form, self._size = builder, form, size
+        self._values, self._gifts, self._live, self._beside, self._incoming = pointers
+        self._lanes = VECTOR_BYTES * 8 // bits
+        self._vector = ir.VectorType(ir.IntType(bits), self._lanes)
+        self._directions = 2 * dims
+        self._planes = 1 if form.same_to_all else self._directions
+
+    def give(self) -> None:
+        with self._each_block() as (block, cell):
+            neighbours = [self._load(self._values, at) for at in self._look_up(self._beside, block)]
+            neighbours += [self._load(self._values, cell, shift) for shift in (-1, 1)]
+            amounts = self._form.gifts(self._load(self._values, cell), neighbours)
+            for plane in range(self._planes):
+                self._store(amounts[plane], self._gifts, self._in_plane(plane, cell))
+
+    def receive(self) -> tuple[Any, Any]:
+        """Returns whether any cell changed, and the new peak, as 64-bit integers."""
+        builder, zero = self._builder, self._vector(None)
+        changes, peaks = (cgutils.alloca_once_value(builder, zero) for _ in range(2))
+        with self._each_block() as (block, cell):
+            outgoing = [self._in_plane(way, cell) for way in range(self._directions)]
+            new: Any = self._load(self._values, cell)
+            old = new
+            for at in outgoing:
+                new = new - self._load(self._gifts, at)
+            for at in self._look_up(self._incoming, block):
+                new = new + self._load(self._gifts, at)
+            new = new + self._load(self._gifts, outgoing[-1], -1)
+            new = new + self._load(self._gifts, outgoing[-2], 1)
+            flags = ir.VectorType(ir.IntType(8), self._lanes)
+            live = self._load(self._live, cell, kind=flags) != 0
+            change = Vector(builder, builder.load(changes)) | (new - old) * live
+            new = new * live
+            peak: Any = np.maximum(Vector(builder, builder.load(peaks)), abs(new))
+            builder.store(change.value, changes)
+            builder.store(peak.value, peaks)
+            self._store(new, self._values, cell)
+        whole = ir.IntType(VECTOR_BYTES * 8)
+        changed = builder.icmp_unsigned(
+            "!=", builder.bitcast(builder.load(changes), whole), whole(0)
+        )
+        highest = Vector(builder, builder.load(peaks)).highest_lane()
+        return builder.zext(changed, _INDEX), builder.sext(highest, _INDEX)
+
+    @contextmanager
+    def _each_block(self) -> Iterator[tuple[Any, Any]]:
+        builder, lanes = self._builder, _INDEX(self._lanes)
+        last = builder.sub(builder.udiv(self._size, lanes), _INDEX(1))
+        with cgutils.for_range(builder, last, start=_INDEX(1)) as loop:
+            yield loop.index, builder.mul(loop.index, lanes)
+
+    def _look_up(self, table: Any, block: Any) -> Iterator[Any]:
+        """The first cell of the block that `table` names, for each direction across rows."""
+        builder, across = self._builder, self._directions - 2
+        for direction in range(across):
+            entry = builder.add(builder.mul(block, _INDEX(across)), _INDEX(direction))
+            found = builder.zext(builder.load(builder.gep(table, [entry])), _INDEX)
+            yield builder.mul(found, _INDEX(self._lanes))
+
+    def _in_plane(self, direction: int, cell: Any) -> Any:
+        offset = self._builder.mul(self._size, _INDEX(direction % self._planes))
+        return self._builder.add(offset, cell)
+
+    def _load(self, array: Any, cell: Any, shift: int = 0, kind: Any = None) -> Vector:
+        at = self._pointer(array, self._builder.add(cell, _INDEX(shift)), kind or self._vector)
+        return Vector(self._builder, self._builder.load(at, align=1))
+
+    def _store(self, vector: Vector, array: Any, cell: Any) -> None:
+        self._builder.store(vector.value, self._pointer(array, cell, self._vector), align=1)
+
+    def _pointer(self, array: Any, cell: Any, kind: Any) -> Any:
+        return self._builder.bitcast(self._builder.gep(array, [cell]), kind.as_pointer())

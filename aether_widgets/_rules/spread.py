@@ -1,0 +1,43 @@
+"""Spread Integer Value, by Jaume Ribas.
+
+A cell splits all that it holds evenly between its neighbours and itself, and keeps any remainder.
+Division rounds toward zero, so a negative pattern mirrors the positive one.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from aether_widgets._rules.rule import ArrayForm, Lanes, Round, Rule, add_shares
+
+
+def rounds(value: int, neighbours: Sequence[int]) -> Iterator[Round]:
+    if value:
+        among = len(neighbours) + 1
+        size = abs(value) // among
+        share = size if value > 0 else -size
+        yield Round(value, value, among, share, tuple(range(len(neighbours))))
+
+
+def gifts(value: int, neighbours: Sequence[int]) -> list[int]:
+    return add_shares(rounds(value, neighbours), len(neighbours))
+
+
+def array_gifts(value: Lanes, neighbours: list[Lanes]) -> list[Lanes]:
+    size = abs(value) // (len(neighbours) + 1)
+    return [np.where(value < 0, -size, size)] * len(neighbours)
+
+
+def safe_peak(maximum: int, dims: int) -> int:
+    """A new value is 2d + 1 shares of at most M / (2d + 1), and a remainder of at most 2d."""
+    return maximum - 2 * dims
+
+
+RULE = Rule(
+    "spread",
+    "Spread Integer Value",
+    gifts,
+    rounds,
+    ArrayForm(array_gifts, safe_peak, same_to_all=True),
+    example_seed=32,
+)
