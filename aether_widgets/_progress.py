@@ -34,6 +34,7 @@ class Task:
 Listener = Callable[[Task], None]
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 _outermost: ContextVar[Task | None] = ContextVar("outermost", default=None)
+_chore: ContextVar[Callable[[], None] | None] = ContextVar("chore", default=None)
 
 
 def pulse() -> None:
@@ -41,6 +42,8 @@ def pulse() -> None:
     listener, outermost = _listener.get(), _outermost.get()
     if listener and outermost:
         listener(outermost)
+    if chore := _chore.get():
+        chore()
 
 
 @contextmanager
@@ -50,6 +53,16 @@ def reporting_to(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def now_and_then(chore: Callable[[], None]) -> Iterator[None]:
+    """Calls `chore` at every pulse of the work inside, whoever shows its progress."""
+    token = _chore.set(chore)
+    try:
+        yield
+    finally:
+        _chore.reset(token)
 
 
 @contextmanager

@@ -15,12 +15,17 @@ class Checkpoints:
         self._budget = budget
         self._lock = threading.Lock()
         self._cells = {0: start}
-        self._steps = [0]
-        self._landmarks: dict[int, int] = {}  # step: bytes
-        self._recent: dict[int, int] = {}  # step: bytes, oldest visit first
-        self._landmark_bytes = self._recent_bytes = 0
-        self._spacing = 1
         self._furthest = (0, start)
+        self.clear()
+
+    def clear(self) -> None:
+        with self._lock:
+            self._cells = {0: self._cells[0]}
+            self._steps = [0]
+            self._landmarks: dict[int, int] = {}  # step: bytes
+            self._recent: dict[int, int] = {}  # step: bytes, oldest visit first
+            self._landmark_bytes = self._recent_bytes = 0
+            self._spacing = 1
 
     @property
     def furthest(self) -> int:

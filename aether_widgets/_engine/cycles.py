@@ -25,11 +25,11 @@ class CycleWatch:
     def period_at(self, step: int, cells: Callable[[], Cells]) -> int | None:
         if not self._is_watched(step):
             return None
-        if step == _power_below(step):
+        power, anchor = _power_below(step), self._anchor
+        if step == power:
             self._anchor = (step, cells())
-        elif self._anchor and self._anchor[0] == _power_below(step):
-            if not cells().count_differences(self._anchor[1]):
-                return step - self._anchor[0]
+        elif anchor and anchor[0] == power and not cells().count_differences(anchor[1]):
+            return step - power
         return None
 
     def _is_watched(self, step: int) -> bool:

@@ -86,8 +86,7 @@ class Run:
 
     @memory_limit.setter
     def memory_limit(self, limit: int) -> None:
-        self._timeline.memory_limit = whole(limit, "memory_limit", 1)
-        self._timeline.release()
+        self._timeline.set_memory_limit(whole(limit, "memory_limit", 1))
 
     def final(self, max_steps: int | None = None) -> Grid:
         """The first grid that the next step leaves unchanged.

@@ -1,6 +1,6 @@
 """Flat sections through a grid, for drawing. Only the cells on the section are looked up."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,12 +23,6 @@ class Section:
         moves = zip(self.corner, self.down, self.right, strict=True)
         return tuple(first + row * down + column * right for first, down, right in moves)
 
-    def widened_by_one(self) -> "Section":
-        rows, columns = self.shape
-        if not any(self.down):
-            return replace(self, corner=self.cell(0, -1), shape=(rows, columns + 2))
-        return replace(self, corner=self.cell(-1, -1), shape=(rows + 2, columns + 2))
-
     def coordinates(self) -> tuple[Array, ...]:
         """For each axis, its offsets in an array that broadcasts to `shape`."""
         rows, columns = np.ogrid[: self.shape[0], : self.shape[1]]
@@ -36,6 +30,13 @@ class Section:
             np.full((1, 1), first) + (rows if down else 0) + (columns if right else 0)
             for first, down, right in zip(self.corner, self.down, self.right, strict=True)
         )
+
+    def has_even_sum(self, plus: int) -> Array:
+        """Where the sum of a cell's coordinates and `plus` is even."""
+        rows, columns = np.ogrid[: self.shape[0], : self.shape[1]]
+        by_row = (rows * sum(self.down) + (sum(self.corner) + plus) % 2) % 2 == 0
+        even: Array = by_row == (columns % 2 == 0)
+        return even
 
     def values(self, cells: Cells) -> Array:
         if sum(self.down) > 1:

@@ -15,6 +15,7 @@ from aether_widgets._engine.integers import (
     exact_array,
     narrowed,
     require_memory,
+    type_holding,
     widened,
 )
 from aether_widgets._engine.wedge import Wedge
@@ -88,6 +89,19 @@ def start_cells(
     if symmetric and not edges and box.values.size == 1 and not any(box.corner):
         return Wedge.source(box.total, box.dims)
     return box
+
+
+def painted(start: Cells, points: Sequence[Point], value: int, memory_limit: int) -> Array:
+    """The seed that gives the cells of `start`, but with `value` at these points."""
+    corner, shape = start.bounds
+    if not start.edges:
+        last = np.add(corner, shape) - 1
+        reach = abs(np.array([corner, last, *points])).max(axis=0).tolist()
+        corner, shape = tuple(-r for r in reach), tuple(2 * r + 1 for r in reach)
+    require_memory(math.prod(shape) * 8, memory_limit, "A seed that reaches this cell")
+    seed = start.block(corner, shape).astype(type_holding(max(start.peak, abs(value))))
+    seed[tuple((np.array(points) - corner).T)] = value
+    return seed
 
 
 def sources(values: Mapping[Point, int]) -> Array:

@@ -36,9 +36,13 @@ class Timeline:
                 self.cycle = self._find_cycle(*self._repeat, progress)
             return cells
 
+    def set_memory_limit(self, limit: int) -> None:
+        self.memory_limit, self._parked = limit, []
+
     def release(self) -> None:
-        """Frees the working buffers. They are rebuilt when needed."""
+        """Frees the working buffers, and all checkpoints but the furthest."""
         self._parked = []
+        self.checkpoints.clear()
 
     def _equivalent(self, step: int) -> int:
         """The earliest step known to have the same cells."""

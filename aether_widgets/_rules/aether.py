@@ -2,7 +2,7 @@
 
 A cell shares only with neighbours that hold less. It takes its lead over the highest of them and
 splits that evenly between them and itself, keeping any remainder. The highest then drop out, and
-the cell does the same with the rest. Neighbours are always judged by what they held before the step.
+the cell does the same with the rest. Neighbours are judged by what they held before the step.
 """
 
 from collections.abc import Iterator, Sequence

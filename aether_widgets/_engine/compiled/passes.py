@@ -54,7 +54,8 @@ class Passes:
             live = self._load(self._live, cell, kind=flags) != 0
             change = Vector(builder, builder.load(changes)) | (new - old) * live
             new = new * live
-            peak: Any = np.maximum(Vector(builder, builder.load(peaks)), abs(new))
+            so_far: Any = Vector(builder, builder.load(peaks))
+            peak = np.maximum(so_far, abs(new))
             builder.store(change.value, changes)
             builder.store(peak.value, peaks)
             self._store(new, self._values, cell)

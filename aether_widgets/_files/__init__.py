@@ -1,0 +1,1 @@
+"""Reads and writes runs, grids and tables."""

@@ -1,0 +1,58 @@
+"""Opens files so that a failed write loses nothing, and a failed read says why."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from aether_widgets._errors import InputError
+from aether_widgets._numbers import describe
+
+FilePath = str | os.PathLike[str]
+
+
+def as_path(path: FilePath) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"A path must be text or a Path, not {describe(path)}.")
+    return Path(path).expanduser()
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[Path]:
+    """Gives a temporary path beside `path`, which takes its place only once it is complete."""
+    target = as_path(path).resolve()
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {path}: the folder {target.parent} does not exist.")
+    if target.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder.")
+    temporary = target.with_name(f".{uuid.uuid4().hex[:12]}.partial{target.suffix}")
+    try:
+        yield temporary
+        with temporary.open("rb+") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_text(path: FilePath, text: str) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="")
+
+
+def read_bytes(path: FilePath, most: int) -> bytes:
+    source = as_path(path)
+    try:
+        require_size(source.stat().st_size, most, source.name)
+        return source.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def require_size(size: int, most: int, name: str) -> None:
+    if size > most:
+        raise InputError(f"{name} has {size / 1e6:,.1f} MB, and the limit is {most / 1e6:,g} MB.")

@@ -1,0 +1,49 @@
+"""Columns of exact integers."""
+
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+from aether_widgets._engine.integers import Array, exact_array
+from aether_widgets._files.disk import FilePath, write_text
+from aether_widgets._numbers import digits
+
+_ROWS_AT_EACH_END = 12
+
+
+class Table(dict[str, Array]):
+    """A dict of equally long arrays, as `pandas.DataFrame` and Matplotlib's `data=` take it."""
+
+    @classmethod
+    def _from_rows(cls, names: Sequence[str], rows: Sequence[Sequence[int]]) -> Self:
+        return cls({name: exact_array([row[i] for row in rows]) for i, name in enumerate(names)})
+
+    def to_csv(self, path: FilePath) -> None:
+        write_text(path, csv_text([list(self), *self._rows()]))
+
+    def __repr__(self) -> str:
+        rows = self._rows()
+        if len(rows) > 2 * _ROWS_AT_EACH_END + 1:
+            rows[_ROWS_AT_EACH_END:-_ROWS_AT_EACH_END] = [["..."] * len(self)]
+        rows.insert(0, list(self))
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
+
+    def _rows(self) -> list[list[str]]:
+        columns = (column.tolist() for column in self.values())
+        return [
+            [digits(item) if isinstance(item, int) else str(item) for item in row]
+            for row in zip(*columns, strict=True)
+        ]
+
+
+def csv_text(rows: Iterable[Iterable[str]]) -> str:
+    return "".join(",".join(map(_csv_field, row)) + "\n" for row in rows)
+
+
+def _csv_field(text: str) -> str:
+    """A column that a user added stays text, even if a spreadsheet would run it as a formula."""
+    if text.lstrip("+-").replace(".", "", 1).isdigit():
+        return text
+    if text.startswith(("=", "+", "-", "@", "\t", "\r")):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if set(text) & set(',"\r\n') else text

@@ -1,0 +1,1 @@
+"""Explanations, checks, measurements and worksheets, all as data."""

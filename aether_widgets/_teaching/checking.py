@@ -1,0 +1,186 @@
+"""Checks a student's rule, or answer, without giving the solution away."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from aether_widgets._engine.cells import Point
+from aether_widgets._engine.run import Run
+from aether_widgets._errors import InputError, RuleError
+from aether_widgets._numbers import describe, digits, one_of
+from aether_widgets._rules import BUILT_IN
+from aether_widgets._rules.custom import custom_rule
+from aether_widgets._rules.rule import Rule, RuleFunction, direction_names
+from aether_widgets._teaching import neighbourhoods
+from aether_widgets._teaching.explanation import cell_name
+from aether_widgets._teaching.mistakes import FLOATS, KNOWN, Mistake
+from aether_widgets._teaching.neighbourhoods import Case
+
+_EXAMPLE_STEPS = 10
+_EXACT_IN_FLOATS = 2**50
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """The verdict on a rule or an answer. Print it, or test `ok`.
+
+    For a wrong rule: `value` and `neighbours` are the smallest failing case found, `expected` and
+    `actual` what should be and was given there, and `step` and `cell` where a run first differs.
+    """
+
+    ok: bool
+    message: str
+    mistake: str | None = None
+    value: int | None = None
+    neighbours: tuple[int, ...] | None = None
+    expected: tuple[int, ...] | None = None
+    actual: tuple[int, ...] | None = None
+    step: int | None = None
+    cell: Point | None = None
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __repr__(self) -> str:
+        return self.message
+
+
+def check_answer(answer: Any, expected: Any, hint: str = "") -> Report:
+    """Compares an exercise's answer with what is `expected`. `...` means not answered yet."""
+    if answer is ... or answer is None:
+        return Report(False, "Not answered yet.")
+    if np.array_equal(np.array(answer, dtype=object), np.array(expected, dtype=object)):
+        return Report(True, "Correct.")
+    return Report(False, f"Not yet. {hint}".strip())
+
+
+def check_rule(rule: RuleFunction, against: str = "aether", *, negative: bool = False) -> Report:
+    """Tries `rule(value, neighbours)` on thousands of 2D neighbourhoods, and on a whole run."""
+    one_of(against, "against", BUILT_IN)
+    if not callable(rule):
+        raise InputError(f"Pass your function itself, without brackets, not {describe(rule)}.")
+    right, cases = BUILT_IN[against], neighbourhoods.cases(negative)
+    try:
+        student = custom_rule(rule, watched_calls=sys.maxsize)
+    except RuleError as error:
+        return Report(False, str(error))
+
+    def attempt(case: Case) -> list[int] | RuleError:
+        try:
+            return list(student.gifts(case[0], case[1:]))
+        except RuleError as error:
+            return error
+
+    def fails(case: Case) -> bool:
+        return attempt(case) != right.gifts(case[0], case[1:])
+
+    answers = {}
+    for case in cases:
+        answer = attempt(case)
+        if isinstance(answer, RuleError):
+            return _broken(answer, case, right)
+        answers[case] = answer
+    wrong = [case for case in cases if answers[case] != right.gifts(case[0], case[1:])]
+    smallest = neighbourhoods.shrink(wrong[0], fails) if wrong else None
+    step, cell, in_a_run = _first_difference(rule, right, smallest)
+    if smallest is None:
+        agrees = f"Your rule agrees with {right.title} on all {len(cases):,} neighbourhoods tried"
+        if in_a_run:
+            return Report(False, f"{agrees}, but not on a run.\n{in_a_run}", step=step, cell=cell)
+        return Report(True, f"Correct. {agrees}, and on the run from {right.example_seed}.")
+
+    actual = attempt(smallest)
+    if isinstance(actual, RuleError):
+        return _broken(actual, smallest, right)
+    value, around = smallest[0], smallest[1:]
+    expected, mistake = right.gifts(value, around), _recognise(against, answers, wrong)
+    parts = [
+        f"Not yet: your rule differs from {right.title} on {len(wrong):,} of {len(cases):,} "
+        f"neighbourhoods.\nThe smallest found is a cell that holds {digits(value)}:",
+        _side_by_side(around, expected, actual),
+        in_a_run,
+        _advice(mistake),
+    ]
+    message = "\n\n".join(filter(None, parts))
+    name = mistake.name if mistake else None
+    return Report(False, message, name, value, around, tuple(expected), tuple(actual), step, cell)
+
+
+def _broken(error: RuleError, case: Case, right: Rule) -> Report:
+    mistake = FLOATS if "Floats come from" in str(error) else None
+    message = f"Not yet. {error}\n\n{_advice(mistake)}".strip()
+    expected = tuple(right.gifts(case[0], case[1:]))
+    return Report(False, message, mistake.name if mistake else None, case[0], case[1:], expected)
+
+
+def _advice(mistake: Mistake | None) -> str:
+    return f"This looks like a known mistake: {mistake.name}.\n{mistake.hint}" if mistake else ""
+
+
+def _recognise(against: str, answers: dict[Case, list[int]], wrong: list[Case]) -> Mistake | None:
+    modest = [case for case in answers if max(map(abs, case)) < _EXACT_IN_FLOATS]
+    if all(max(map(abs, case)) >= _EXACT_IN_FLOATS for case in wrong):
+        # Floats go wrong in the last digits only; any other fault of large numbers is not named.
+        right = BUILT_IN[against].gifts
+        errors = (
+            abs(got - due) * 2**40 <= max(map(abs, case))
+            for case in wrong
+            for got, due in zip(answers[case], right(case[0], case[1:]), strict=True)
+        )
+        return FLOATS if all(errors) else None
+    for mistake in KNOWN.get(against, ()):
+        for form in mistake.forms:
+            if all(form(case[0], case[1:]) == answers[case] for case in modest):
+                return mistake
+    return None
+
+
+def _first_difference(
+    rule: RuleFunction, right: Rule, failing: Case | None
+) -> tuple[int | None, Point | None, str]:
+    """Tries the worked example first, and then the failing case as a seed."""
+    seeds: list[Any] = [right.example_seed]
+    if failing:
+        value, up, down, left, beside = failing
+        seeds.append([[0, up, 0], [left, value, beside], [0, down, 0]])
+    for seed in seeds:
+        theirs, ours = Run(rule, seed), Run(right.name, seed)
+        with suppress(RuleError):
+            for step in range(1, _EXAMPLE_STEPS + 1):
+                if theirs[step] != ours[step]:
+                    cell = _differing_cell(theirs, ours, step)
+                    return (
+                        step,
+                        cell,
+                        (
+                            f"The run from {seed} first goes wrong at step {step}: cell "
+                            f"{cell_name(cell)} holds {digits(theirs[step][cell])}, "
+                            f"and should hold {digits(ours[step][cell])}."
+                        ),
+                    )
+    return None, None, ""
+
+
+def _differing_cell(theirs: Run, ours: Run, step: int) -> Point:
+    reach = 2 * step + 1
+    corner, shape = (-reach, -reach), (2 * reach + 1,) * 2
+    differs = theirs[step]._cells.block(corner, shape) != ours[step]._cells.block(corner, shape)
+    return tuple(int(index) - reach for index in np.argwhere(differs)[0])
+
+
+def _side_by_side(neighbours: Case, expected: Sequence[int], actual: Sequence[int]) -> str:
+    rows = {
+        "": direction_names(2),
+        "neighbour holds": tuple(map(digits, neighbours)),
+        "should be given": tuple(map(digits, expected)),
+        "your rule gives": tuple(map(digits, actual)),
+    }
+    width = 2 + max(len(text) for row in rows.values() for text in row)
+    return "\n".join(
+        f"    {label:15}" + "".join(text.rjust(width) for text in row)
+        for label, row in rows.items()
+    )
