@@ -1,0 +1,139 @@
+"""How numbers become colours."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.colors import Colormap, FuncNorm, Normalize
+
+from aether_widgets._drawing.quantities import QUANTITIES
+from aether_widgets._drawing.view import View
+from aether_widgets._engine.integers import Array
+
+_FLOAT_DIGITS = 290
+_TICKS = 6
+
+
+@dataclass(frozen=True)
+class ColourScale:
+    """The only place where values become floats, and then only to pick a colour."""
+
+    low: int
+    high: int
+    kind: str
+    unit: int  # values are divided by this first, if they would overflow a float
+    categories: Mapping[int, str] = field(default_factory=dict)
+
+    def shades(self, values: Array, precise: bool) -> Array:
+        if self.unit > 1:
+            values = values.astype(object) // self.unit
+        coarse_will_do = values.itemsize < 8 and self.high - self.low > abs(self.low) // 100
+        return values.astype(np.float32 if coarse_will_do and not precise else np.float64)
+
+    def fractions(self, shades: Array) -> Array:
+        """Positions along the colormap, from 0 to 1."""
+        low, high = self._stretch(np.array(self._ends()))
+        with np.errstate(over="ignore", invalid="ignore"):
+            placed: Array = self._stretch(shades) - float(low)
+            placed *= 1 / (float(high - low) or 1)
+        return np.clip(placed, 0, 1, out=placed)
+
+    def norm(self) -> Normalize:
+        """The same mapping, for `imshow`."""
+        low, high = self._ends()
+        if self.kind == "linear":
+            return Normalize(low, high)
+        return FuncNorm((self._stretch, self._unstretch), low, high)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        """Round values as shades, with their labels."""
+        if self.categories:
+            return [(float(value), name) for value, name in self.categories.items()]
+        values = (
+            round_numbers(self.low, self.high, _TICKS) if self.kind == "linear" else self._decades()
+        )
+        return [(float(value // self.unit), short_label(value)) for value in values]
+
+    def _ends(self) -> tuple[float, float]:
+        return float(self.low // self.unit), float(self.high // self.unit)
+
+    def _decades(self) -> list[int]:
+        count = Decimal(max(self.high, -self.low)).adjusted() + 1
+        stride = math.ceil(count / (3 if self.low < 0 else _TICKS))
+        powers = [10**exponent for exponent in range(count - 1, -1, -stride)]
+        if self.kind == "symlog" and count > 1:
+            powers = [power for power in powers if power >= 10 ** (stride // 2 + 1)]
+        values = [*powers, *(-power for power in powers), 0]
+        return [value for value in values if self.low <= value <= self.high] or [
+            self.low,
+            self.high,
+        ]
+
+    def _stretch(self, shades: Any) -> Any:
+        if self.kind == "log":
+            return np.log(np.maximum(shades, 1))
+        return np.sign(shades) * np.log1p(abs(shades)) if self.kind == "symlog" else shades
+
+    def _unstretch(self, stretched: Any) -> Any:
+        if self.kind == "log":
+            return np.exp(stretched)
+        return np.sign(stretched) * np.expm1(abs(stretched))
+
+
+def choose_scale(low: int, high: int, view: View, dims: int) -> ColourScale:
+    """For data from `low` to `high`. With negative values, zero is at the middle."""
+    if categories := QUANTITIES[view.show].categories:
+        return ColourScale(min(categories), max(categories), "linear", 1, categories)
+    largest = max(high, -low, *map(abs, view.limits or ()))
+    if view.limits:
+        low, high = view.limits
+    elif view.show == "modulo":
+        low, high = 0, view.modulus - 1
+    elif view.scale != "log" and (low < 0 or view.show.startswith("change")):
+        low, high = -max(largest, 1), max(largest, 1)
+    if view.scale == "log":
+        low = max(low, 1)
+    unit = float_unit(largest)
+    # A space-time diagram has the seed in it, which would leave the rest of a linear scale dark.
+    kind = view.scale or ("symlog" if dims == 1 and view.show != "modulo" else "linear")
+    return ColourScale(low, max(high, low + unit), kind, unit)
+
+
+def float_unit(largest: int) -> int:
+    """What to divide values up to `largest` by, so that they fit in a float."""
+    return int(10 ** max(0, Decimal(largest).adjusted() - _FLOAT_DIGITS))
+
+
+def choose_colormap(view: View, scale: ColourScale, dark: bool = False) -> Colormap:
+    if isinstance(view.cmap, Colormap):
+        return view.cmap
+    diverging = "berlin" if dark else "RdBu_r"
+    default = QUANTITIES[view.show].cmap or (diverging if scale.low < 0 else "magma")
+    return matplotlib.colormaps[view.cmap or default]
+
+
+def wants_dark_ink(rgb: Array) -> Array:
+    """Whether black has more contrast than white on these colours (0 to 1), by WCAG's measure."""
+    linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+    brighter: Array = linear @ [0.2126, 0.7152, 0.0722] > 0.179
+    return brighter
+
+
+def round_numbers(low: int, high: int, most: int) -> list[int]:
+    """At most about `most` multiples of 1, 2 or 5 times a power of ten."""
+    least = max(1, -(-(high - low) // most))
+    power = 10 ** Decimal(least).adjusted()
+    gap = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+    return list(range(-(-low // gap) * gap, high + 1, gap))
+
+
+def short_label(value: int) -> str:
+    if abs(value) < 10**6:
+        return f"{value:,}".replace("-", "−")
+    mantissa, exponent = f"{Decimal(value):.3e}".split("e+")
+    text = f"{mantissa.rstrip('0').rstrip('.')}e{exponent}"
+    return ("" if Decimal(text) == value else "≈") + text.replace("-", "−")

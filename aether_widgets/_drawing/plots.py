@@ -1,0 +1,61 @@
+"""The small plots under the panel: measurements over time, and a profile through the centre."""
+
+import io
+from collections.abc import Sequence
+from decimal import Decimal
+
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from aether_widgets._drawing.colours import float_unit, short_label
+from aether_widgets._engine.grid import Grid
+
+_TITLES = ("Total", "Peak", "Width", "Cells changed", "Profile through the centre")
+_MUTED, _LINE, _CURSOR = "#808690", "#3b82f6", "#f97316"  # legible on light and on dark
+
+
+class Plots:
+    def __init__(self) -> None:
+        self._figure = Figure(figsize=(9.2, 1.65), dpi=100)
+        FigureCanvasAgg(self._figure)
+        spacing = {"left": 0.06, "right": 0.98, "top": 0.84, "bottom": 0.16, "wspace": 0.5}
+        self._axes = self._figure.subplots(1, len(_TITLES), gridspec_kw=spacing)
+        self._lines, self._cursors = [], []
+        for ax, title in zip(self._axes, _TITLES, strict=True):
+            ax.set_title(title, fontsize=9.5, color=_MUTED)
+            ax.spines[["top", "right"]].set_visible(False)
+            ax.spines[:].set_color(_MUTED)
+            ax.tick_params(colors=_MUTED, labelsize=8.5, length=2)
+            for axis in (ax.xaxis, ax.yaxis):
+                axis.set_major_locator(MaxNLocator(2, integer=True, min_n_ticks=1))
+            self._lines += ax.plot([], [], color=_LINE, linewidth=1.5)
+            self._cursors += ax.plot([], [], "o", color=_CURSOR, markersize=6, clip_on=False)
+
+    def png(self, rows: Sequence[tuple[int, ...]], grid: Grid) -> bytes:
+        """`rows` are measurements in order of step, the grid's own among them."""
+        steps, *columns = zip(*rows, strict=True)
+        for position, column in enumerate(columns):
+            self._plot(position, steps, column, steps.index(grid.step))
+        offsets, values = grid.profile()
+        self._plot(len(columns), offsets.tolist(), values.tolist(), None)
+        file = io.BytesIO()
+        self._figure.savefig(file, format="png", transparent=True, pil_kwargs={"compress_level": 1})
+        return file.getvalue()
+
+    def _plot(
+        self, position: int, xs: Sequence[int], ys: Sequence[int], marked: int | None
+    ) -> None:
+        unit = float_unit(max(map(abs, ys)))
+        heights = [value / unit for value in ys]
+        ax = self._axes[position]
+        self._lines[position].set_data(xs, heights)
+        self._lines[position].set_marker("." if len(xs) < 30 else "")
+        if marked is not None:
+            self._cursors[position].set_data([xs[marked]], [heights[marked]])
+        ax.set_xlim(xs[0], max(xs[-1], xs[0] + 1))
+        low, high = min(0, *heights), max(0, *heights)
+        ax.set_ylim(low * 1.08, high * 1.08 if high or low else 1)
+        ax.yaxis.set_major_formatter(
+            FuncFormatter(lambda height, _: short_label(int(Decimal(f"{height:.6g}")) * unit))
+        )
