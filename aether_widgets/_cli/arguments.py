@@ -1,0 +1,158 @@
+"""The commands and their flags."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from aether_widgets import __version__
+from aether_widgets._cli import commands, lab
+from aether_widgets._drawing.quantities import QUANTITIES
+from aether_widgets._drawing.view import PARITIES, SCALES
+from aether_widgets._engine.integers import MEMORY_LIMIT
+from aether_widgets._engine.starts import EDGES
+from aether_widgets._errors import InputError
+from aether_widgets._parsing import parse_integer
+from aether_widgets._rules import BUILT_IN
+
+_EXAMPLES = """examples:
+  aether-widgets lab
+  aether-widgets run aether 101 --step 3
+  aether-widgets run aether -1925 --dims 3 --save deep.run
+  aether-widgets run --resume deep.run
+  aether-widgets render aether 10^9 --step 400 --parity even -o flower.png
+  aether-widgets render spread 1000 -o spread.gif"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        style = argparse.RawDescriptionHelpFormatter
+        super().__init__(allow_abbrev=False, formatter_class=style, **options)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\n")
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="aether-widgets",
+        description="Explore the Aether and Spread Integer Value cellular automata.",
+        epilog=_EXAMPLES,
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    add = parser.add_subparsers(required=True, metavar="{lab,run,render}").add_parser
+    _add_lab(
+        add("lab", help="open the lessons in JupyterLab", epilog="Other flags go to JupyterLab.")
+    )
+    _add_run(add("run", help="compute a run, and print a grid or a summary", epilog=_EXAMPLES))
+    _add_render(add("render", help="write an image or a movie", epilog=_EXAMPLES))
+    if list(arguments[:1]) == ["lab"]:
+        options, for_jupyter = parser.parse_known_args(arguments)
+        options.jupyter = for_jupyter
+        return options
+    # argparse would take -1e9 or -3,4 for a flag. A leading space hides the dash from it.
+    return parser.parse_args([" " + word if re.match(r"-\d", word) else word for word in arguments])
+
+
+def _integer(text: str) -> int:
+    try:
+        return parse_integer(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _integers(text: str) -> tuple[int, ...]:
+    return tuple(map(_integer, text.split(",")))
+
+
+def _steps(text: str) -> range:
+    parts = [_integer(part) for part in text.split(":")]
+    if len(parts) not in (2, 3) or 0 in parts[2:]:
+        raise argparse.ArgumentTypeError("write FIRST:LAST or FIRST:LAST:STRIDE")
+    first, last, stride = (*parts, 1)[:3]
+    return range(first, last + (1 if stride > 0 else -1), stride)
+
+
+def _add_lab(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(command=lab.open_lab)
+    parser.add_argument(
+        "--folder", help=f"where your copy of the lessons lives (default: ~/{lab.FOLDER_NAME})"
+    )
+
+
+def _add_world(parser: argparse.ArgumentParser, step_help: str) -> None:
+    add = parser.add_argument
+    add("rule", nargs="?", help=", ".join(BUILT_IN))
+    add("seed", nargs="?", type=_integer, help="the value at the origin: 101, -1925, 10^9")
+    add("--step", type=_integer, metavar="N", help=step_help)
+    add("--force", action="store_true", help="overwrite files that exist")
+    add = parser.add_argument_group("the start").add_argument
+    add("--grid", metavar="FILE", help="start from a CSV, TSV, text or .npy grid, not from a seed")
+    add("--resume", metavar="FILE", help="carry on from a saved run")
+    add("--dims", type=_integer, metavar="N", help="1 to 5 dimensions (default: 2)")
+    add("--edges", choices=EDGES[1:], help="make the grid finite")
+    add("--shape", type=_integers, metavar="N,N", help="the sides of a finite grid")
+    add(
+        "--memory-limit",
+        type=_integer,
+        default=MEMORY_LIMIT,
+        metavar="BYTES",
+        help=f"for computing one step (default: {MEMORY_LIMIT // 10**6}e6)",
+    )
+
+
+def _add_run(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(command=commands.run)
+    _add_world(parser, "stop at this step (default: the final one)")
+    add = parser.add_argument_group("the output").add_argument
+    add("--print", choices=("grid", "summary"), help="default: the summary, and a small grid")
+    add(
+        "--save",
+        metavar="FILE",
+        help="save at intervals, on Ctrl-C and at the end (default: the file resumed)",
+    )
+    add("--every", type=_integer, default=60, metavar="SECONDS", help="between saves (default: 60)")
+    add("-o", "--output", metavar="FILE", help="write the grid as .csv or .npy")
+
+
+def _add_render(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(command=commands.render)
+    _add_world(parser, "the step of an image, or the last of a movie (default: the final one)")
+    add = parser.add_argument_group("the output").add_argument
+    add(
+        "-o",
+        "--output",
+        required=True,
+        metavar="FILE",
+        help=".png, .svg or .pdf for an image; .gif, .mp4, .html or a folder for a movie",
+    )
+    add(
+        "--size",
+        type=_integer,
+        metavar="PIXELS",
+        help="the width of a figure, or of a movie's cells",
+    )
+    add(
+        "--cell-pixels",
+        type=_integer,
+        metavar="N",
+        help="a bare PNG with N pixels across each cell",
+    )
+    add(
+        "--steps", type=_steps, metavar="FIRST:LAST[:STRIDE]", help="a movie's steps, LAST included"
+    )
+    add("--fps", type=_integer, metavar="N", help="a movie's frames a second")
+    add = parser.add_argument_group("the view").add_argument
+    add("--show", choices=QUANTITIES, help="what each cell shows (default: value)")
+    add("--modulus", type=_integer, metavar="N", help="for --show modulo (default: 2)")
+    add("--parity", choices=PARITIES[1:], help="only cells whose coordinate sum plus step is so")
+    add("--cmap", metavar="NAME", help="any Matplotlib colormap")
+    add("--scale", choices=SCALES[1:], help="of the colours")
+    add("--limits", type=_integers, metavar="LOW,HIGH", help="lock the colour scale")
+    add("--no-numbers", dest="numbers", action="store_false", help="write no numbers in the cells")
+    add("--center", type=_integers, metavar="ROW,COLUMN", help="the middle of a zoomed picture")
+    add("--span", type=_integer, metavar="CELLS", help="zoom to this many cells across")
+    add("--wedge", action="store_true", help="crop to one eighth")
+    add("--axes", type=_integers, metavar="A,B", help="the axes of a slice, counted from 0")
+    add("--at", type=_integers, metavar="N,...", help="the offsets on the other axes")
+    add("--diagonal", type=_integer, metavar="AXIS", help="slice along x[A] = x[AXIS] + its offset")

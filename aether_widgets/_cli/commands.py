@@ -1,0 +1,123 @@
+"""`aether-widgets run` and `aether-widgets render`."""
+
+import math
+import sys
+import time
+from argparse import Namespace
+from dataclasses import fields
+from pathlib import Path
+
+from aether_widgets._drawing.images import IMAGE_FORMATS, save_image
+from aether_widgets._drawing.movies import save_movie
+from aether_widgets._drawing.view import View, make_view
+from aether_widgets._engine.grid import Grid
+from aether_widgets._engine.run import Run
+from aether_widgets._errors import InputError
+from aether_widgets._files.disk import as_path
+from aether_widgets._files.grids import read_grid, write_grid
+from aether_widgets._files.runs import load
+from aether_widgets._numbers import digits, one_of, whole
+from aether_widgets._progress import now_and_then
+
+_SMALL_GRID_CELLS = 25 * 25
+
+
+def run(options: Namespace) -> None:
+    resumes_in_place = options.resume and as_path(options.save or options.resume) == as_path(
+        options.resume
+    )
+    _require_free(options.output, options.force)
+    _require_free(options.save, options.force or resumes_in_place)
+    if options.output:
+        one_of(as_path(options.output).suffix.lower(), "The output's file type", (".csv", ".npy"))
+    chosen, path = _make_run(options), options.save or options.resume
+    grid = _compute_and_save(chosen, options, path) if path else _compute(chosen, options)
+    if options.output:
+        write_grid(grid, options.output)
+    if options.print == "grid" or (
+        not options.print and math.prod(grid.shape) <= _SMALL_GRID_CELLS
+    ):
+        print(grid)
+    if options.print != "grid":
+        final = chosen._timeline.final_step
+        rest = ", at rest" if final is not None and grid.step >= final else ""
+        print(
+            f"step {digits(grid.step)}, total {digits(grid.total)}, peak {digits(grid.peak)}, "
+            f"width {grid.width}{rest}"
+        )
+
+
+def render(options: Namespace) -> None:
+    _require_free(options.output, options.force)
+    is_image = as_path(options.output).suffix.lower() in IMAGE_FORMATS
+    for flag in ("steps", "fps") if is_image else ("cell_pixels",):
+        if getattr(options, flag) is not None:
+            kind = "an image" if is_image else "a movie"
+            raise InputError(f"--{flag.replace('_', '-')} does not apply to {kind}.")
+    if options.steps is not None and options.step is not None:
+        raise InputError("Give --step or --steps, not both.")
+    chosen = _make_run(options)
+    given = {field.name: getattr(options, field.name) for field in fields(View)}
+    view = {name: value for name, value in given.items() if value is not None}
+    make_view(view, chosen.dims)  # a bad option is refused before the run is computed
+    if options.size is not None:
+        view["size"] = options.size
+    if is_image:
+        save_image(
+            _compute(chosen, options), options.output, cell_pixels=options.cell_pixels, **view
+        )
+    else:
+        steps = options.step if options.steps is None else options.steps
+        save_movie(chosen, options.output, steps, fps=options.fps, **view)
+
+
+def _make_run(options: Namespace) -> Run:
+    world = {name: getattr(options, name) for name in ("dims", "edges", "shape")}
+    if options.resume:
+        if any(part is not None for part in (options.rule, options.grid, *world.values())):
+            raise InputError(
+                "--resume takes the rule and the start from the file, so give neither."
+            )
+        return load(options.resume, memory_limit=options.memory_limit)
+    if options.rule is None or (options.seed is None) == (options.grid is None):
+        raise InputError("Give a rule and either a seed or --grid, as in: aether 101")
+    seed = options.seed if options.grid is None else read_grid(options.grid)
+    if options.grid and options.dims == 1 and 1 in seed.shape:
+        seed = seed.ravel()
+    return Run(options.rule, seed, **world, memory_limit=options.memory_limit)
+
+
+def _compute(chosen: Run, options: Namespace) -> Grid:
+    return chosen.final() if options.step is None else chosen[whole(options.step, "--step", 0)]
+
+
+def _compute_and_save(chosen: Run, options: Namespace, path: str) -> Grid:
+    interval = whole(options.every, "--every", 1)
+    due = time.monotonic() + interval
+
+    def save_if_due() -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            due = math.inf  # saving reports progress too
+            chosen.save(path)
+            due = time.monotonic() + interval
+
+    try:
+        with now_and_then(save_if_due):
+            return _compute(chosen, options)
+    finally:
+        chosen.save(path)
+        if isinstance(sys.exception(), KeyboardInterrupt):
+            print(f"Saved step {chosen.reached}. Carry on with --resume {path}", file=sys.stderr)
+
+
+def _require_free(name: str | None, may_overwrite: bool) -> None:
+    """Checked before any work is done, so that none is lost."""
+    if name is None:
+        return
+    path: Path = as_path(name)
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {name}: the folder {path.parent} does not exist.")
+    is_taken = any(path.iterdir()) if path.is_dir() else path.exists()
+    if is_taken and not may_overwrite:
+        raise InputError(f"{name} exists. Add --force to overwrite it.")
