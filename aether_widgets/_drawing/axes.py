@@ -61,7 +61,9 @@ def draw_scene(scene: Scene, ax: Axes, vector: bool = False) -> AxesImage:
     ax.set_title(scene.title, parse_math=False)
     ax.set(ylabel=scene.axis_names[0], xlabel=scene.axis_names[1])
     for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+        axis.set_major_locator(
+            MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+        )
     if not (ruled and _write_numbers(scene, image, ax)):
         _add_colour_bar(scene, image, ax)
     return image

@@ -45,12 +45,12 @@ def overlay_svg(explanation: Explanation, scene: Scene, box: tuple[int, int, int
         for colour, stroke in (("black", 5), (_OUTLINE, 3))
     ]
     vertical, horizontal = (None, 0) if scene.grid.dims == 1 else scene.view.axes
-    near = side * 0.3 if side > 30 else side / 2 + 4
+    near = side * 0.3 if side > 30 else side / 2 + 8
     for axis, headings in ((vertical, _COMPASS[:2]), (horizontal, _COMPASS[2:])):
         if axis is None or (axis == vertical and scene.view.diagonal is not None):
             continue  # those neighbours are not in this picture
         for way, heading in enumerate(headings, 2 * axis):
-            parts += _exchange(explanation, way, (x, y), heading, (near, near + 26), gap=13)
+            parts += _exchange(explanation, way, (x, y), heading, (near, near + 18), crowded=True)
     return "".join(parts)
 
 
@@ -64,7 +64,7 @@ def _diagram(explanation: Explanation) -> str:
         centre = heading[0] * reach, heading[1] * reach
         parts.append(_box(centre, explanation.neighbours[way], name, "#e5e7eb"))
         start = 27 if dims <= 2 else reach - 78
-        parts += _exchange(explanation, way, (0, 0), heading, (start, start + 45), gap=9)
+        parts += _exchange(explanation, way, (0, 0), heading, (start, start + 45))
     half_width, half_height = reach + 34, (reach if dims > 1 else 16) + 34
     for y, colour, word in (
         (-half_height + 14, _GIVES, "gives"),
@@ -92,10 +92,16 @@ def _box(centre: Heading, value: int, caption: str, fill: str) -> str:
 
 
 def _exchange(
-    explanation: Explanation, way: int, centre: Heading, heading: Heading, span: Heading, gap: int
+    explanation: Explanation,
+    way: int,
+    centre: Heading,
+    heading: Heading,
+    span: Heading,
+    crowded: bool = False,
 ) -> list[str]:
     """An arrow out for what is given and one in for what is received, side by side."""
     dx, dy = heading
+    gap = 15 if crowded else 9
     parts = []
     flows = ((explanation.given[way], _GIVES, 1), (explanation.received[way], _RECEIVES, -1))
     for amount, colour, sense in flows:
@@ -116,8 +122,10 @@ def _exchange(
         )
         label = brief(amount, 7)
         if len(label) <= 7:  # longer ones are in the text beside the picture
-            aside = gap + 13 + abs(dy) * 4 * (len(label) - 1)
-            parts.append(_text(point(sum(span) / 2 + 3, aside), label, 14, colour, halo=True))
+            half_width = 4 * (len(label) - 1)
+            beside = point(sum(span) / 2, gap + 13 + abs(dy) * half_width)
+            beyond = point(span[1] + 7 + abs(dx) * half_width, gap + abs(dy) * half_width)
+            parts.append(_text(beyond if crowded else beside, label, 14, colour, halo=True))
     return parts
 
 

@@ -19,7 +19,7 @@ from aether_widgets._engine.integers import (
     require_memory,
     widened,
 )
-from aether_widgets._engine.workspace import Workspace
+from aether_widgets._engine.workspace import Outcome, Workspace
 from aether_widgets._errors import RuleError
 from aether_widgets._progress import pulse
 from aether_widgets._rules.custom import at_cell
@@ -64,18 +64,23 @@ class ArrayStepper:
         work = self._state
         burst = max(1, _BURST // (work.layout.blocks * work.dims**2))
         if work.values.dtype == PYTHON_INTS:
-            outcome = work.advance_on_numpy(1)
-        elif self._kernel.is_ready(patient=steps > 4 * _NUMPY_BURST):
-            outcome = self._kernel.advance(work, min(steps, burst))
-        else:
-            began = time.thread_time()
-            outcome = work.advance_on_numpy(min(steps, _NUMPY_BURST, 1 + burst // _NUMPY_BURST))
-            if self.step >= _NUMPY_BURST or burst < _NUMPY_BURST:  # tiny examples never count
-                self._kernel.note_slow_work(time.thread_time() - began)
+            return self._record(work.step_on_numpy(), work).rested
+        if self._kernel.is_ready(patient=steps > 4 * _NUMPY_BURST):
+            return self._record(self._kernel.advance(work, min(steps, burst)), work).rested
+        began, is_example = time.thread_time(), self.step < _NUMPY_BURST < burst
+        for _ in range(min(steps, _NUMPY_BURST, 1 + burst // _NUMPY_BURST)):
+            outcome = self._record(work.step_on_numpy(), work)
+            if outcome.rested or outcome.outgrown:
+                break
+        if not is_example:  # the first steps of a small grid are never worth compiling for
+            self._kernel.note_slow_work(time.thread_time() - began)
+        return outcome.rested
+
+    def _record(self, outcome: Outcome, work: Workspace) -> Outcome:
         self.step += outcome.steps
         if outcome.outgrown:
             self._state = work.cells()
-        return outcome.rested
+        return outcome
 
     def cells(self) -> Cells:
         return self._state if isinstance(self._state, Cells) else self._state.cells()
@@ -92,8 +97,10 @@ class PlainStepper:
     def advance(self, steps: int) -> bool:
         box = self._box
         corner, shape = box.padded(2)
-        per_cell = 3 * (2 * box.dims + 1) * cell_bytes(PYTHON_INTS, box.peak)
+        per_cell = 4 * (2 * box.dims + 1) * cell_bytes(PYTHON_INTS, box.peak)
         require_memory(math.prod(shape) * per_cell, self._memory_limit, "The next step")
+        if len(self._answers) > min(_REMEMBERED_CALLS, self._memory_limit // per_cell // 8):
+            self._answers.clear()
         values = box.block(corner, shape)
         seen = [_moved(values, way ^ 1, values, box.edges) for way in range(2 * box.dims)]
         offsets = np.ix_(*(np.arange(c, c + n) for c, n in zip(corner, shape, strict=True)))
@@ -130,8 +137,6 @@ def plain_gifts(
     found: list[tuple[int, ...]] = []
     for start in range(0, len(indices), _CELLS_PER_PULSE):
         pulse()
-        if len(answers) > _REMEMBERED_CALLS:
-            answers.clear()
         for key in map(tuple, table[indices[start : start + _CELLS_PER_PULSE]].tolist()):
             if key not in answers:
                 try:

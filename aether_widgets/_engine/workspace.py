@@ -20,7 +20,8 @@ from aether_widgets._rules.rule import ArrayForm
 VECTOR_BYTES = 32
 # Room to grow before the cells are laid out anew. Each layer costs more in more dimensions.
 _MARGINS = {1: 64, 2: 6, 3: 3, 4: 2, 5: 1}
-_SLAB_CELLS = 1 << 15  # NumPy's temporary arrays stay small and in the cache
+# NumPy works a slab at a time, so that its temporary arrays stay small and in the cache.
+_SLAB_CELLS, _SLAB_BYTES = 1 << 15, 4_000_000
 
 
 class Outcome(NamedTuple):
@@ -36,6 +37,8 @@ class Workspace:
         planes = 1 if form.same_to_all else 2 * cells.dims
         # Beside the gifts: the values, the cells coming in, a snapshot going out, and masks
         bytes_per_cell = (planes + 3) * cell_bytes(dtype, cells.peak) + 3
+        scratch_per_cell = (6 * cells.dims + 4) * cell_bytes(dtype, cells.peak)
+        self._slab_cells = min(_SLAB_CELLS, min(memory_limit // 8, _SLAB_BYTES) // scratch_per_cell)
         self._placement = cells.lay_out(
             VECTOR_BYTES // dtype.itemsize, _MARGINS[cells.dims], bytes_per_cell, memory_limit
         )
@@ -49,23 +52,19 @@ class Workspace:
     def cells(self) -> Cells:
         return self._placement.collect(self.values)
 
-    def advance_on_numpy(self, steps: int) -> Outcome:
+    def step_on_numpy(self) -> Outcome:
         """The compiled kernel does exactly this, one block at a time."""
         layout, values = self.layout, self.values
-        size = max(1, _SLAB_CELLS // layout.lanes // (8 if values.dtype == PYTHON_INTS else 1))
+        size = max(1, self._slab_cells // layout.lanes)
         last = layout.blocks - 1
         slabs = [slice(low, min(low + size, last)) for low in range(1, last, size)]
-        for done in range(steps):
-            for slab in slabs:
-                self._give(slab)
-                pulse()
-            changed = [self._receive(slab) for slab in slabs]
-            values[layout.ghosts] = values[layout.mirrored]
-            if not any(changed):
-                return Outcome(done, rested=True, outgrown=False)
-            if not self.floor < peak_of(values) <= self.ceiling or values[layout.rim].any():
-                return Outcome(done + 1, rested=False, outgrown=True)
-        return Outcome(steps, rested=False, outgrown=False)
+        for slab in slabs:
+            self._give(slab)
+            pulse()  # may cancel, which is safe only while no value has changed
+        changed = sum(self._receive(slab) for slab in slabs) > 0
+        values[layout.ghosts] = values[layout.mirrored]
+        fits = self.floor < peak_of(values) <= self.ceiling and not values[layout.rim].any()
+        return Outcome(int(changed), rested=not changed, outgrown=not fits)
 
     def _give(self, slab: slice) -> None:
         neighbours = self._gather(self.values, self.layout.beside[slab])

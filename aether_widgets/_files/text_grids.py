@@ -22,9 +22,8 @@ def parse_text(text: str, header: bool | None, index: bool | None) -> Array:
         return _parse_boxed([line.strip() for line in lines])
     rows, separator = split_rows(lines)
     rows = _without_blank_lines(_without_titles(rows))
-    _require_equal_lengths(rows[1:] if separator == SPACES and len(rows) > 1 else rows)
-    if len(rows) > 1 and len(rows[0].cells) == len(rows[1].cells) - 1 and _could_head(rows[0]):
-        rows[0] = Row(rows[0].number, ["", *rows[0].cells])  # a printed DataFrame has no corner
+    if rows and _lacks_corner(rows[0], rows[1:]):
+        rows[0] = Row(rows[0].number, ["", *rows[0].cells])
     _require_equal_lengths(rows)
     rows, columns = _without_empty_border(rows)
     header, index = _find_labels(rows, columns, header, index)
@@ -61,7 +60,7 @@ def _without_titles(rows: list[Row]) -> list[Row]:
             continue
         names = sum(map(is_name, cells))
         stands_alone = len(cells) == 1 and row.cells[0] and row is not filled[-1]
-        is_header = names == len(row.cells) == width - 1 and width > 2
+        is_header = _lacks_corner(row, rows[position + 1 :])
         is_prose = len(row.cells) != width and (names > 1 or len(row.cells) < width)
         if not is_name(cells[0]) or is_header or not (stands_alone or is_prose):
             break
@@ -144,8 +143,14 @@ def _doubt(row: int, column: int, line: str, option: str) -> InputError:
     )
 
 
-def _could_head(row: Row) -> bool:
-    return _are_names(row.cells) or (row.cells[0] == "0" and _counts_up(row.cells))
+def _lacks_corner(header: Row, body: list[Row]) -> bool:
+    """A printed DataFrame, or a table from R, has a header one cell shorter than its rows."""
+    side = [row.cells[0] for row in body if any(row.cells)]
+    if not side or any(len(row.cells) != len(header.cells) + 1 for row in body if any(row.cells)):
+        return False
+    from_one = side == [str(n + 1) for n in range(len(side))]
+    is_labelled = len(side) > 1 and (_counts_up(side) or from_one or _are_names(side))
+    return is_labelled and (_are_names(header.cells) or _counts_up(header.cells))
 
 
 def _is_all_names(row: Row) -> bool:

@@ -17,11 +17,12 @@ from aether_widgets._rules.custom import custom_rule
 from aether_widgets._rules.rule import Rule, RuleFunction, direction_names
 from aether_widgets._teaching import neighbourhoods
 from aether_widgets._teaching.explanation import cell_name
-from aether_widgets._teaching.mistakes import FLOATS, KNOWN, Mistake
+from aether_widgets._teaching.mistakes import FLOATS, KNOWN, Mistake, WrongRule
 from aether_widgets._teaching.neighbourhoods import Case
 
 _EXAMPLE_STEPS = 10
 _EXACT_IN_FLOATS = 2**50
+_CLOSE_ENOUGH = 0.95  # of the cases, for a rule to count as having a known mistake
 
 
 @dataclass(frozen=True, repr=False)
@@ -132,11 +133,22 @@ def _recognise(against: str, answers: dict[Case, list[int]], wrong: list[Case]) 
             for got, due in zip(answers[case], right(case[0], case[1:]), strict=True)
         )
         return FLOATS if all(errors) else None
-    for mistake in KNOWN.get(against, ()):
-        for form in mistake.forms:
-            if all(form(case[0], case[1:]) == answers[case] for case in modest):
-                return mistake
-    return None
+
+    def likeness(form: WrongRule, cases: list[Case]) -> float:
+        # Sorted, because which of two tied neighbours is served first is a matter of style
+        return sum(
+            sorted(zip(case[1:], form(case[0], case[1:]), strict=True))
+            == sorted(zip(case[1:], answers[case], strict=True))
+            for case in cases
+        ) / len(cases)
+
+    telling = [case for case in wrong if max(map(abs, case)) < _EXACT_IN_FLOATS]
+    scores = {
+        mistake: max(min(likeness(form, telling), likeness(form, modest)) for form in mistake.forms)
+        for mistake in KNOWN.get(against, ())
+    }
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best and scores[best] >= _CLOSE_ENOUGH else None
 
 
 def _first_difference(

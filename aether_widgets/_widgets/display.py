@@ -67,13 +67,15 @@ class Display(Part):
         elif timeline.cycle:
             start, period = timeline.cycle
             badge = f'<span class="aw-badge">cycle of period {period:,} from step {start:,}</span>'
-        figures = {"total": grid.total, "peak": grid.peak, "width": grid.width}
-        listed = " ".join(
-            f'<span class="aw-figure">{name} <b>{brief(value, 42)}</b></span>'
-            for name, value in figures.items()
+        total, peak, width = (
+            f'<span class="aw-figure">{name} <b>{brief(getattr(grid, name), 42)}</b></span>'
+            for name in ("total", "peak", "width")
         )
         count = f'<span class="aw-count">Step {grid.step:,}</span>'
-        return f"{count} {badge}<br>{listed}"
+        # The break depends on the total alone, so that the lines below keep still during play.
+        return (
+            f"{count} {badge}<br>{total}{' ' if abs(grid.total) < 10**4 else '<br>'}{peak} {width}"
+        )
 
     def _under_pointer(self, scene: Scene) -> str:
         found = scene.locate(*self._pointer) if self._pointer else None

@@ -119,7 +119,7 @@ class Explorer(Panel):
                 "Save": lambda: SaveSection(player, world, display.screen),
             },
         )
-        stage = widgets.VBox([display.screen, transport.timeline])
+        stage = widgets.VBox([transport.timeline, display.screen])
         side = widgets.VBox(
             [
                 choice.rule,

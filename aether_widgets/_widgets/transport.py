@@ -62,9 +62,11 @@ class Transport(Part):
             if player.wanted.step < FOREVER and not player.playing
             else player.step
         )
-        with self.slider.hold_sync():
-            self.slider.max = player.horizon
-            self.slider.value = step
+        # One message each, the value always in range: given both at once, the browser's slider
+        # would send its old position back as if a person had moved it.
+        self.slider.max = max(self.slider.max, player.horizon)
+        self.slider.value = min(step, player.horizon)
+        self.slider.max = player.horizon
         if self._typed_for != step:
             self.typed_step.value, self._typed_for = str(step), step
         self._extent.value = "of ?" if player.last is None else f"of {player.last:,}"

@@ -1,4 +1,4 @@
-"""Writes the two vector loops of a step. `Workspace.advance_on_numpy` is their readable twin."""
+"""Writes the two vector loops of a step. `Workspace.step_on_numpy` is their readable twin."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,0 +1,54 @@
+import logging
+import os
+
+import matplotlib
+import pytest
+from hypothesis import HealthCheck, settings
+
+from aether_widgets._engine import compiled
+from aether_widgets._rules import BUILT_IN
+
+# Bars appear only on slow machines, and would make notebooks' outputs differ there.
+os.environ["AETHER_WIDGETS_PROGRESS"] = "0"
+matplotlib.use("agg")
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_swallowed_errors(caplog):
+    """ipywidgets logs an error in a callback and carries on. So does the panel."""
+    yield
+    logged = [r for r in caplog.get_records("call") if r.exc_info and r.levelno >= logging.WARNING]
+    assert not [r for r in logged if r.name.startswith(("aether", "ipywidgets", "traitlets"))]
+
+
+@pytest.fixture(params=["numpy", "compiled"])
+def use_backend(request, monkeypatch):
+    """A function that makes sure which way a rule and dimension are stepped."""
+    if request.param == "numpy":
+        monkeypatch.setenv("AETHER_WIDGETS_NUMBA", "0")
+        return lambda rule, dims: None
+    pytest.importorskip("numba")
+    monkeypatch.delenv("AETHER_WIDGETS_NUMBA", raising=False)
+
+    def load(rule, dims):
+        assert rule in BUILT_IN
+        assert compiled.kernel_for(rule, dims).load()
+
+    return load
+
+
+@pytest.fixture
+def opened():
+    """Closes the widgets that a test passes through it."""
+    widgets = []
+    yield lambda widget: widgets.append(widget) or widget
+    for widget in widgets:
+        widget.close()

@@ -1,0 +1,238 @@
+"""Starts real JupyterLab on loopback and drives it in Chromium. The benchmark uses this too.
+
+AETHER_TEST_PYTHON names another environment's Python to serve from, such as one with the wheel.
+"""
+
+import itertools
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import nbformat
+import psutil
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
+_numbers = itertools.count()
+
+
+def find_chromium():
+    names = (os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, (shutil.which(name) for name in names if name)), None)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
+        yield browser
+        browser.close()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Server:
+    """`aether-widgets lab`, with its lessons and all its settings under `home`."""
+
+    def __init__(self, home):
+        self.folder, self.port, self.token = Path(home, "lessons"), free_port(), secrets.token_hex()
+        settings = Path(home, "settings", "@jupyterlab", "apputils-extension")
+        settings.mkdir(parents=True)
+        (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+        places = {
+            "JUPYTER_CONFIG_DIR": "config",
+            "JUPYTER_RUNTIME_DIR": "runtime",
+            "JUPYTERLAB_SETTINGS_DIR": "settings",
+            "JUPYTERLAB_WORKSPACES_DIR": "workspaces",
+            "IPYTHONDIR": "ipython",
+            "JUPYTER_DATA_DIR": "data",
+        }
+        command = [
+            os.environ.get("AETHER_TEST_PYTHON", sys.executable),
+            *("-m", "aether_widgets", "lab", "--folder", self.folder),
+            *("--no-browser", "--allow-root", "--expose-app-in-browser", "--ip=127.0.0.1"),
+            f"--port={self.port}",
+            f"--IdentityProvider.token={self.token}",
+            "--LabApp.extension_manager=readonly",
+            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        ]
+        self.log = Path(home, "server.log")
+        environment = os.environ | {name: str(Path(home, part)) for name, part in places.items()}
+        with self.log.open("wb") as log:
+            self.process = subprocess.Popen(command, cwd=home, env=environment, stderr=log)
+
+    def __enter__(self):
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with suppress(OSError):
+                self.request("api/status")
+                return self
+            time.sleep(0.2)
+        self.process.kill()
+        raise RuntimeError(self.log.read_text(errors="replace"))
+
+    def __exit__(self, *_):
+        self.end_sessions()
+        self.process.terminate()
+        self.process.wait(30)
+
+    def url(self, path="", port=None):
+        joiner = "&" if "?" in path else "?"
+        return f"http://127.0.0.1:{port or self.port}/{path}{joiner}token={self.token}"
+
+    def request(self, path, method="GET"):
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with opener.open(urllib.request.Request(self.url(path), method=method)) as response:
+            return json.loads(response.read() or "null")
+
+    def end_sessions(self):
+        for session in self.request("api/sessions"):
+            self.request(f"api/sessions/{session['id']}", "DELETE")
+
+    def kernels(self):
+        return psutil.Process(self.process.pid).children()
+
+
+class Notebook:
+    """A page of JupyterLab, the size of a small laptop's window."""
+
+    def __init__(self, browser, server):
+        self.server = server
+        self.page = browser.new_page(viewport={"width": 1366, "height": 768})
+        self.page.set_default_timeout(PATIENCE_MS)
+
+    def create(self, *sources, port=None):
+        name = f"scratch-{next(_numbers)}.ipynb"
+        cells = [nbformat.v4.new_code_cell(source) for source in sources]
+        metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        nbformat.write(
+            nbformat.v4.new_notebook(cells=cells, metadata=metadata), self.server.folder / name
+        )
+        self.open(name, port)
+
+    def open(self, name, port=None):
+        self.page.goto(self.server.url(f"lab/workspaces/w{next(_numbers)}/tree/{name}", port))
+        self.wait_for_kernel()
+
+    def wait_for_kernel(self):
+        self.page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'"
+        )
+
+    def command(self, name, **arguments):
+        self.page.evaluate(
+            "async ([name, args]) => { await window.jupyterapp.commands.execute(name, args) }",
+            [name, arguments],
+        )
+
+    def run(self, index, wait=True):
+        self.page.evaluate(
+            "i => window.jupyterapp.shell.currentWidget.content.activeCellIndex = i", index
+        )
+        promise = "window.jupyterapp.commands.execute('notebook:run-cell')"
+        self.page.evaluate(f"async () => {{ {'await' if wait else ''} {promise} }}")
+
+    def show(self, code, *later_cells, port=None):
+        """Runs `code` in a new notebook, and returns the panel that it displays."""
+        self.create(f"import aether_widgets as aw\n{code}", *later_cells, port=port)
+        self.run(0)
+        return self.panel()
+
+    def panel(self, index=0):
+        return Panel(self.page, self.page.locator(".aw-panel").nth(index))
+
+    def output(self, index):
+        return self.page.locator(".jp-CodeCell").nth(index).locator(".jp-OutputArea")
+
+    def close(self):
+        self.page.close()
+        self.server.end_sessions()
+
+
+class Panel:
+    def __init__(self, page, root):
+        self.page, self.root = page, root
+        self.canvas = root.locator("canvas").first
+        self.status = root.locator(".aw-status").first
+        self.problem = root.locator(".aw-problem")
+
+    def control(self, label):
+        named = self.root.locator(
+            ".widget-inline-hbox", has=self.page.locator(f'label:text-is("{label}")')
+        )
+        return named.locator("input, select, .noUi-handle").first
+
+    def type(self, label, text):
+        self.control(label).fill(text)
+        self.control(label).press("Enter")
+
+    def choose(self, label, option):
+        self.control(label).select_option(label=option)
+
+    def button(self, name):
+        return self.root.locator(f'button:text-is("{name}"), button[title="{name}"]')
+
+    def press(self, name):
+        self.button(name).click()
+
+    def unfold(self, title):
+        self.root.locator(".jupyter-widget-Collapse-header", has_text=title).click()
+
+    def step(self):
+        return int(self.canvas.get_attribute("data-step"))
+
+    def expect_step(self, step):
+        expect(self.canvas).to_have_attribute("data-step", str(step))
+        expect(self.status.locator(".aw-count")).to_have_text(f"Step {step:,}")
+
+    def expect_past(self, step):
+        handle = self.canvas.element_handle()
+        self.page.wait_for_function("([c, step]) => +c.dataset.step > step", arg=[handle, step])
+
+    def drag(self, *fractions, slider=".aw-slider", moves=4):
+        track = self.root.locator(f"{slider} .noUi-base").first
+        track.locator(".noUi-handle").hover()
+        box = track.bounding_box()
+        self.page.mouse.down()
+        for fraction in fractions:
+            self.page.mouse.move(box["x"] + box["width"] * fraction, box["y"], steps=moves)
+        self.page.mouse.up()
+
+    def place(self, row, column, span):
+        """Where a cell is on the canvas, when `span` cells are shown across it."""
+        pixels = 432 // span
+        return {"x": 58 + 216 + column * pixels, "y": 10 + 216 + row * pixels}
+
+    def record_frames(self):
+        """From now on, window.frames_ lists the time and step of each frame drawn."""
+        self.canvas.evaluate(
+            """canvas => {
+                window.frames_ = [];
+                new MutationObserver(() => window.frames_.push([performance.now(), +canvas.dataset.step]))
+                    .observe(canvas, {attributeFilter: ["data-step"]});
+            }"""
+        )
+
+    def recorded_frames(self):
+        return self.page.evaluate("window.frames_")

@@ -1,0 +1,124 @@
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from PIL import Image
+
+import aether_widgets as aw
+from aether_widgets._cli import main
+from aether_widgets._cli.lab import START_PAGE, lessons_folder
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        try:
+            status = main(line.split())
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_run_prints_a_grid_or_a_summary(command):
+    summary = "step 3, total 32, peak 4, width 5, at rest\n"
+    assert command("run spread 32") == (0, f"{aw.Run('spread', 32)[3]}\n{summary}", "")
+    assert command("run spread 32 --print summary")[1] == summary
+    assert command("run aether 10^5")[1] == "step 547, total 100000, peak 52, width 99, at rest\n"
+
+
+@pytest.mark.parametrize("seed", ["-1000", "-1e3", "-10^3", "-1,000", "−1000"])
+def test_negative_seeds_are_taken_as_typed(command, seed):
+    assert command(f"run aether {seed} --step 1 --print summary")[1].startswith(
+        "step 1, total -1000"
+    )
+
+
+def test_saving_resuming_and_grid_files(command):
+    command("run aether 1000 --step 10 --save a.run -o a.csv")
+    assert aw.load("a.run").reached == 10
+    assert "step 35" in command("run --resume a.run")[1]
+    assert aw.load("a.run").reached == 35
+    assert "step 25" in command("run aether --grid a.csv")[1]
+
+
+def test_render(command):
+    assert (
+        command(
+            "render aether 999 --dims 3 --step 4 --at -1 --center -1,1 --span 5 --cell-pixels 2 -o a.png"
+        )[0]
+        == 0
+    )
+    assert Image.open("a.png").size == (10, 10)
+    assert command("render spread 99 --steps 0:6:2 --show change --limits -9,9 -o a.gif")[0] == 0
+    assert Image.open("a.gif").n_frames == 4
+
+
+@pytest.mark.parametrize("line", ["run aether 5 --save", "run aether 5 -o", "render aether 5 -o"])
+def test_no_file_is_overwritten_unasked(command, tmp_path, line):
+    path = tmp_path / ("mine.png" if "render" in line else "mine.csv")
+    path.write_text("mine")
+    assert "--force" in command(f"{line} {path.name}")[2]
+    assert path.read_text() == "mine"
+    assert command(f"{line} {path.name} --force")[0] == 0
+    assert path.read_bytes() != b"mine"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("", "required"),
+        ("run", "Give a rule"),
+        ("run life 5", "no rule"),
+        ("run aether 1.5", "fractions"),
+        ("run aether 5 --step -1", "at least 0"),
+        ("run spread 388 --edges wrap --shape 4,4", "period 2"),
+        ("run aether -1e6 --dims 5 --memory-limit 1e6", "memory limit"),
+        ("run --resume missing.run", "Cannot read"),
+        ("run aether 5 --save nowhere/a.run", "does not exist"),
+        ("render aether 5 -o a.bmp", "Cannot write"),
+        ("render aether 5 -o a.png --fps 3", "does not apply"),
+        ("render aether 5 -o a.png --cmap nope", "no colormap"),
+    ],
+)
+def test_errors_take_one_line(command, line, cause):
+    status, _, error = command(line)
+    assert status != 0
+    assert cause in error
+    assert error.count("\n") == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_it_saves_at_intervals_and_on_ctrl_c(tmp_path):
+    path = tmp_path / "a.run"
+    line = [
+        sys.executable,
+        "-m",
+        "aether_widgets",
+        *"run aether 1e12 --every 1 --save".split(),
+        path,
+    ]
+    restore = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=restore) as process:
+        while not path.exists() and process.poll() is None:
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        error = process.stderr.read()
+    run = aw.load(path)
+    assert (process.returncode, run.reached > 0) == (130, True)
+    assert f"Saved step {run.reached}" in error
+    assert run[run.reached] == aw.Run("aether", 10**12)[run.reached]
+
+
+def test_lessons_are_copied_without_touching_edits(tmp_path):
+    folder = lessons_folder(str(tmp_path / "mine"))
+    (folder / START_PAGE).write_text("edited")
+    (folder / "01-spread.ipynb").unlink()
+    lessons_folder(str(folder))
+    assert (folder / START_PAGE).read_text() == "edited"
+    assert (folder / "01-spread.ipynb").exists()

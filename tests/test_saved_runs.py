@@ -1,0 +1,145 @@
+import json
+import subprocess
+import sys
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import aether_widgets as aw
+from tests import plain
+
+DATA = Path(__file__).with_name("data")
+# Files written by format version 1. They must open in every later release: never write them again.
+VERSION_1 = {
+    "source": (lambda: aw.Run("aether", -(10**30), 3), 6),
+    "rested": (lambda: aw.Run("aether", 101), 7),
+    "array": (lambda: aw.Run("spread", [[0, 0, 70000], [0, -300, 0]]), 9),
+    "cycle": (lambda: aw.Run("spread", 388, edges="wrap", shape=(4, 4)), 34),
+    "custom": (lambda: aw.Run(plain.wind, 500, 1, edges="wall", shape=(9,)), 4),
+}
+
+
+def assert_same_run(loaded, fresh, reached):
+    assert (repr(loaded), loaded.reached) == (repr(fresh), reached)
+    assert np.array_equal(loaded.seed, fresh.seed)
+    for step in (reached, reached + 3, 2, 0):
+        assert loaded[step] == fresh[step]
+
+
+@pytest.mark.parametrize("name", VERSION_1)
+def test_version_1_files_open_and_new_ones_round_trip(name, tmp_path):
+    make, reached = VERSION_1[name]
+    rule = plain.wind if name == "custom" else None
+    old = aw.load(DATA / f"version-1-{name}.run", rule)
+    old.save(tmp_path / "again.run")
+    assert_same_run(old, make(), reached)
+    assert_same_run(aw.load(tmp_path / "again.run", rule), make(), reached)
+
+
+@pytest.mark.parametrize("seed", [0, 10**5000, [0, 0]], ids=["zero", "huge", "empty"])
+def test_extreme_seeds_round_trip(seed, tmp_path):
+    run = aw.Run("aether", seed)
+    run[3]
+    run.save(tmp_path / "a.run")
+    assert_same_run(aw.load(tmp_path / "a.run"), run, run.reached)
+
+
+def test_resuming_recomputes_nothing(tmp_path):
+    run = aw.Run("aether", 10**5)
+    run.final()
+    run.save(tmp_path / "a.run")
+    loaded = aw.load(tmp_path / "a.run")
+    loaded.memory_limit = 1  # any step would now be refused
+    assert loaded.final() == run.final()
+
+
+def test_a_custom_rule_must_be_supplied():
+    path = DATA / "version-1-custom.run"
+    with pytest.raises(aw.InputError, match="custom rule named 'wind'"):
+        aw.load(path)
+    with pytest.raises(aw.InputError, match="another rule"):
+        aw.load(path, lambda value, neighbours: [0, value // 2])
+
+
+def rewritten(path, edit, **members):
+    with zipfile.ZipFile(DATA / "version-1-source.run") as old:
+        contents = {name: old.read(name) for name in old.namelist()} | members
+    header = json.loads(contents["run.json"])
+    edit(header)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+        for name, content in (contents | {"run.json": json.dumps(header)}).items():
+            new.writestr(name, content)
+    return path
+
+
+def test_refusals(tmp_path):
+    path = tmp_path / "a.run"
+    with pytest.raises(aw.InputError, match="Cannot read"):
+        aw.load(path)
+    with pytest.raises(aw.InputError, match="newer format version 2"):
+        aw.load(rewritten(path, lambda header: header.update(version=2)))
+    with pytest.raises(aw.InputError, match="not a saved run"):
+        aw.load(rewritten(path, lambda header: header.update(format="other")))
+    with pytest.raises(aw.MemoryLimitError):
+        aw.load(rewritten(path, len, seed=bytes(2_000_000)), memory_limit=10**6)
+    with pytest.raises(aw.InputError, match="not a saved run"):
+        aw.load(DATA / "reference.jsonl")
+    whole = (DATA / "version-1-source.run").read_bytes()
+    for length in range(2, len(whole), 37):
+        path.write_bytes(whole[:length])
+        with pytest.raises(aw.InputError, match="cut short"):
+            aw.load(path)
+
+
+@settings(max_examples=400)
+@given(data=st.data())
+def test_a_damaged_file_gives_the_same_run_or_our_error(data, tmp_path):
+    content = bytearray((DATA / "version-1-array.run").read_bytes())
+    for _ in range(data.draw(st.integers(1, 3))):
+        content[data.draw(st.integers(0, len(content) - 1))] = data.draw(st.integers(0, 255))
+    (tmp_path / "a.run").write_bytes(content)
+    with suppress(aw.AetherError):
+        assert_same_run(aw.load(tmp_path / "a.run"), VERSION_1["array"][0](), 9)
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["wrap", "box", "x"]),
+    lambda items: st.lists(items, max_size=3) | st.dictionaries(st.just("shape"), items),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=400)
+@given(data=st.data(), value=JSON)
+def test_any_header_gives_a_sound_run_or_our_error(data, value, tmp_path):
+    def edit(header):
+        part = data.draw(st.sampled_from([header, header["seed"], *header["grids"]]))
+        part[data.draw(st.sampled_from(sorted(part)))] = value
+
+    with suppress(aw.AetherError):
+        run = aw.load(rewritten(tmp_path / "a.run", edit))
+        assert run[run.reached + 1].total == -(10**30)
+
+
+def test_a_process_killed_while_saving_leaves_the_earlier_file_whole(tmp_path):
+    path = tmp_path / "a.run"
+    aw.Run("aether", 101).save(path)
+    code = """
+import sys, time, zipfile, aether_widgets as aw
+write = zipfile.ZipFile.writestr
+def stall(archive, *arguments, **options):
+    write(archive, *arguments, **options)
+    archive.fp.flush()
+    print("half written", flush=True)
+    time.sleep(60)
+zipfile.ZipFile.writestr = stall
+aw.Run("spread", 32).save(sys.argv[1])"""
+    with subprocess.Popen([sys.executable, "-c", code, path], stdout=subprocess.PIPE) as saver:
+        assert saver.stdout.readline().strip() == b"half written"
+        saver.kill()
+    assert aw.load(path).final() == aw.Run("aether", 101).final()

@@ -1,0 +1,166 @@
+import numpy as np
+import pytest
+
+import aether_widgets as aw
+
+# A student's Aether, and the edits that turn it into each known mistake
+SOURCE = """
+def rule(value, neighbours):
+    amounts = [0, 0, 0, 0]
+    lower = [i for i in range(4) if neighbours[i] < value]
+    while lower:
+        top = max(neighbours[i] for i in lower)
+        share = (value - top) // (len(lower) + 1)
+        staying = [i for i in lower if neighbours[i] != top]
+        for i in lower:
+            amounts[i] += share
+            value -= share
+        lower = staying
+    return amounts
+"""
+MISTAKES = [
+    ("temporary values", {"value -= share": "value -= share; neighbours[i] += share"}),
+    ("divisor", {"(len(lower) + 1)": "len(lower)"}),
+    ("one round only", {"while lower": "if lower"}),
+    (
+        "equal neighbours",
+        {
+            "< value]": "<= value]",
+            "        staying": "        if top == value: break\n        staying",
+        },
+    ),
+    (
+        "equal neighbours",
+        {
+            "    while": "    equal = neighbours.count(value)\n    while",
+            "(len(lower) + 1)": "(len(lower) + equal + 1)",
+        },
+    ),
+    (
+        "one by one",
+        {
+            "[i for i in lower if neighbours[i] != top]": "sorted(lower, key=neighbours.__getitem__)[:-1]"
+        },
+    ),
+    ("floats", {"//": "/"}),
+    ("floats", {"(value - top) // (len(lower) + 1)": "int((value - top) / (len(lower) + 1))"}),
+    ("floats", {"//": "/", "return amounts": "return [int(a) for a in amounts]"}),
+]
+
+
+def student_rule(edits):
+    source, namespace = SOURCE, {}
+    for old, new in edits.items():
+        assert old in source
+        source = source.replace(old, new)
+    exec(source, namespace)
+    return namespace["rule"]
+
+
+@pytest.mark.parametrize(("name", "edits"), MISTAKES)
+def test_known_mistakes_are_caught_and_named(name, edits):
+    report = aw.check_rule(student_rule(edits))
+    assert not report.ok
+    assert name in report.mistake
+    assert report.mistake in str(report)
+    assert "def " not in str(report)
+
+
+def test_the_report_shows_the_smallest_case_and_where_the_run_goes_wrong():
+    rule = student_rule(MISTAKES[0][1])
+    report = aw.check_rule(rule)
+    assert report.actual == tuple(rule(report.value, list(report.neighbours))) != report.expected
+    assert (report.value, report.neighbours) == (8, (1, 0, 0, 0))
+    assert report.step == 3
+    assert aw.Run(rule, 101)[3][report.cell] != aw.Run("aether", 101)[3][report.cell]
+
+
+def test_correct_rules_in_other_styles_pass():
+    def by_levels(value, neighbours):
+        owed, total = {}, 0
+        for level in sorted({n for n in neighbours if n < value}, reverse=True):
+            count = sum(n <= level for n in neighbours)
+            share = (value - level) // (count + 1)
+            value, total = value - share * count, total + share
+            owed[level] = total
+        return (owed.get(n, 0) for n in neighbours)
+
+    assert aw.check_rule(by_levels, negative=True).ok
+    # Equal neighbours that drop out in a round of their own change nothing.
+    assert aw.check_rule(student_rule({"< value]": "<= value]"})).ok
+
+
+def test_negative_values_are_tried_only_on_request():
+    def spread(value, neighbours):
+        return [value // 5] * 4
+
+    assert aw.check_rule(spread, against="spread").ok
+    assert "negative" in aw.check_rule(spread, against="spread", negative=True).mistake
+
+
+def test_a_rare_fault_is_shrunk_and_not_misnamed():
+    report = aw.check_rule(lambda v, n: [v // 5 * (v < 5000)] * 4, against="spread")
+    assert (report.value, report.neighbours, report.mistake) == (5000, (0, 0, 0, 0), None)
+
+
+def raises(value, neighbours):
+    return [value // min(neighbours) if value else 0] * 4
+
+
+def too_few(value, neighbours):
+    if value:
+        return [1, 1]
+    return [0, 0, 0, 0]
+
+
+def fractions(value, neighbours):
+    return [value / 5 if value else 0] * 4
+
+
+def generous(value, neighbours):
+    return [1, 0, 0, 0]
+
+
+def forgetful(value, neighbours):
+    sum(neighbours)
+
+
+def endless(value, neighbours):
+    while value > 0: neighbours.reverse()  # noqa: E701 # fmt: skip
+    return [0, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("rule", "complaint", "line"),
+    [
+        (raises, "ZeroDivisionError", "value // min(neighbours)"),
+        (too_few, "returned 2 amounts", "return [1, 1]"),
+        (fractions, "divide with `//`", "value / 5"),
+        (generous, "where everything is zero", "return [1, 0, 0, 0]"),
+        (forgetful, "`return` missing", "sum(neighbours)"),
+        (endless, "loops never end", "while value > 0"),
+    ],
+)
+def test_a_faulty_rule_gets_the_cell_its_inputs_and_its_own_line(rule, complaint, line, opened):
+    run = aw.Run(rule, 12)
+    with pytest.raises(aw.RuleError) as caught:
+        run[1]
+    message = str(caught.value)
+    for part in (complaint, line, "At step 0, cell (", "neighbours = [", "up, down, left, right"):
+        assert part in message
+    assert run[0].total == 12
+    assert complaint in str(aw.check_rule(rule))
+    assert opened(aw.Explorer(rule, 12))._player.problem == message
+
+
+def test_rules_may_return_numpy_integers_and_must_take_two_arguments():
+    assert aw.Run(lambda v, n: np.full(4, v // 5), 32).final() == aw.Run("spread", 32).final()
+    with pytest.raises(aw.RuleError, match="two arguments"):
+        aw.Run(lambda value: [0] * 4, 1)
+
+
+def test_check_answer():
+    assert aw.check_answer([3, 1], (3, 1)).ok
+    assert aw.check_answer([[32]], aw.Run("spread", 32)[0]).ok
+    assert str(aw.check_answer(..., 2)) == "Not answered yet."
+    assert str(aw.check_answer(2**63, 2**63 + 1, "Count.")) == "Not yet. Count."
