@@ -200,7 +200,7 @@ class Panel:
         self.root.locator(".jupyter-widget-Collapse-header", has_text=title).click()
 
     def step(self):
-        return int(self.canvas.get_attribute("data-step"))
+        return int(self.root.locator("canvas[data-step]").first.get_attribute("data-step"))
 
     def expect_step(self, step):
         expect(self.canvas).to_have_attribute("data-step", str(step))

@@ -42,24 +42,20 @@ def pause(panel):
 
 
 def expect_agreement(panel):
-    panel.page.wait_for_function(
-        """async root => {
-            const read = () => [
-                root.querySelector("canvas").dataset.step,
-                root.querySelector(".aw-count").textContent.replace(/\\D/g, ""),
-                root.querySelector(".aw-step input").value,
-                root.querySelector(".aw-slider .noUi-handle").getAttribute("aria-valuenow"),
-            ].map(Number);
-            const before = read();
-            await new Promise((wake) => setTimeout(wake, 600));
-            return new Set([...before, ...read()]).size === 1;
-        }""",
-        arg=panel.root.element_handle(),
-    )
-    step = panel.step()
-    panel.expect_step(step)
-    expect(panel.control("Step")).to_have_value(str(step))
-    return step
+    read = """root => [
+        root.querySelector("canvas").dataset.step,
+        root.querySelector(".aw-count").textContent.replace(/\\D/g, ""),
+        root.querySelector(".aw-step input").value,
+        root.querySelector(".aw-slider .noUi-handle").getAttribute("aria-valuenow"),
+    ].map(Number)"""
+    for _ in range(50):
+        before = panel.root.evaluate(read)
+        panel.page.wait_for_timeout(600)
+        steps = {*before, *panel.root.evaluate(read)}
+        if len(steps) == 1:
+            break
+    assert len(steps) == 1
+    return steps.pop()
 
 
 def test_the_start_page_plays(notebook):

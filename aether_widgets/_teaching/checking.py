@@ -1,5 +1,6 @@
 """Checks a student's rule, or answer, without giving the solution away."""
 
+import dis
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -98,7 +99,7 @@ def check_rule(rule: RuleFunction, against: str = "aether", *, negative: bool = 
     if isinstance(actual, RuleError):
         return _broken(actual, smallest, right)
     value, around = smallest[0], smallest[1:]
-    expected, mistake = right.gifts(value, around), _recognise(against, answers, wrong)
+    expected, mistake = right.gifts(value, around), _recognise(rule, right, answers, wrong)
     parts = [
         f"Not yet: your rule differs from {right.title} on {len(wrong):,} of {len(cases):,} "
         f"neighbourhoods.\nThe smallest found is a cell that holds {digits(value)}:",
@@ -122,17 +123,11 @@ def _advice(mistake: Mistake | None) -> str:
     return f"This looks like a known mistake: {mistake.name}.\n{mistake.hint}" if mistake else ""
 
 
-def _recognise(against: str, answers: dict[Case, list[int]], wrong: list[Case]) -> Mistake | None:
+def _recognise(
+    rule: RuleFunction, right: Rule, answers: dict[Case, list[int]], wrong: list[Case]
+) -> Mistake | None:
     modest = [case for case in answers if max(map(abs, case)) < _EXACT_IN_FLOATS]
-    if all(max(map(abs, case)) >= _EXACT_IN_FLOATS for case in wrong):
-        # Floats go wrong in the last digits only; any other fault of large numbers is not named.
-        right = BUILT_IN[against].gifts
-        errors = (
-            abs(got - due) * 2**40 <= max(map(abs, case))
-            for case in wrong
-            for got, due in zip(answers[case], right(case[0], case[1:]), strict=True)
-        )
-        return FLOATS if all(errors) else None
+    telling = [case for case in wrong if max(map(abs, case)) < _EXACT_IN_FLOATS]
 
     def likeness(form: WrongRule, cases: list[Case]) -> float:
         # Sorted, because which of two tied neighbours is served first is a matter of style
@@ -142,13 +137,26 @@ def _recognise(against: str, answers: dict[Case, list[int]], wrong: list[Case]) 
             for case in cases
         ) / len(cases)
 
-    telling = [case for case in wrong if max(map(abs, case)) < _EXACT_IN_FLOATS]
     scores = {
         mistake: max(min(likeness(form, telling), likeness(form, modest)) for form in mistake.forms)
-        for mistake in KNOWN.get(against, ())
+        for mistake in KNOWN.get(right.name, ())
+        if telling
     }
     best = max(scores, key=scores.__getitem__, default=None)
-    return best if best and scores[best] >= _CLOSE_ENOUGH else None
+    if best and scores[best] >= _CLOSE_ENOUGH:
+        return best
+    # Floats round in too many ways to list, but they are only ever wrong in the last digits.
+    is_near = all(
+        abs(got - due) <= 3 + (max(map(abs, case)) >> 40)
+        for case in wrong
+        for got, due in zip(answers[case], right.gifts(case[0], case[1:]), strict=True)
+    )
+    return FLOATS if is_near and (not telling or _divides_into_floats(rule)) else None
+
+
+def _divides_into_floats(rule: RuleFunction) -> bool:
+    code = getattr(rule, "__code__", None)
+    return bool(code and any(step.argrepr in ("/", "/=") for step in dis.get_instructions(code)))
 
 
 def _first_difference(

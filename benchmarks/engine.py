@@ -1,0 +1,138 @@
+"""The engine beside scalar C, CellPyLib and its own NumPy path. Needs a C compiler."""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import tracemalloc
+from functools import partial
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+
+import aether_widgets as aw
+from aether_widgets._engine.compiled import kernel_for
+from aether_widgets._rules import BUILT_IN
+from benchmarks.results import Result, median_time, timed
+
+# rule, dims, seed, steps (None runs to the end), the baseline's radius, the speed-up to reach
+WORKLOADS = [
+    ("aether", 2, 10**7, None, 240, 6),
+    ("aether", 2, 10**9, 5000, 420, 4),
+    ("aether", 2, -(10**6), None, 240, 4),
+    ("spread", 2, 300_000, None, 200, 15),
+    ("aether", 3, 30_000_000, None, 100, 2.5),
+    ("aether", 3, -1925, None, 135, 2),
+    ("aether", 5, 10**9, 200, 40, 1),
+]
+SEEKING = """
+import random, resource, sys, aether_widgets as aw
+run = aw.Run("aether", 10**8)
+for step in random.Random(0).choices(range(run.final().step), k=200):
+    run[step]
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
+
+
+def measure():
+    yield peak_memory()  # first, since a child starts out with its parent's peak
+    for rule, dims, *_ in WORKLOADS:
+        assert kernel_for(rule, dims).load()
+    yield from against_c()
+    yield against_numpy()
+    yield from against_cellpylib()
+    yield seeking()
+    yield from scaling()
+
+
+def compute(rule, seed, dims=None, steps=None, **options):
+    run = aw.Run(rule, seed, dims, **options)
+    return run.final() if steps is None else run[steps]
+
+
+def against_c():
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder, "baseline")
+        subprocess.run(
+            ["cc", "-O2", Path(__file__).with_name("baseline.c"), "-o", program], check=True
+        )
+        for rule, dims, seed, steps, radius, target in WORKLOADS:
+            words = map(str, (rule, dims, seed, steps or 10**9, radius))
+            step, centre, theirs = map(float, subprocess.check_output([program, *words]).split())
+            work = partial(compute, rule, seed, dims, steps)
+            grid, ours = work(), median_time(work)
+            assert (grid.step, grid[(0,) * dims]) == (step, centre)
+            what = f"{rule.title()} {dims}D, {seed:,}, {grid.step:,} steps"
+            yield Result(what, f"{ours:.2f} s; C {theirs:.2f} s", theirs / ours, at_least=target)
+
+
+def against_numpy():
+    work = partial(compute, "aether", aw.random_region(500, 0, 1000), steps=200)
+    grid, ours = work(), median_time(work)
+    with mock.patch.dict(os.environ, AETHER_WIDGETS_NUMBA="0"):
+        assert work() == grid
+        theirs = median_time(work)
+    what = "Aether, random 500×500 from 0 to 1,000, 200 steps"
+    return Result(what, f"{ours:.3f} s; NumPy path {theirs:.2f} s", theirs / ours, at_least=10)
+
+
+def against_cellpylib():
+    import cellpylib
+
+    moves = [(-1, 0), (1, 0), (0, -1), (0, 1)]
+
+    def next_value(rule, block, cell, step):
+        cells, middle = np.asarray(block).tolist(), len(block) // 2
+
+        def gifts(row, column):
+            around = [0] * 4 if middle == 1 else [cells[row + r][column + c] for r, c in moves]
+            return BUILT_IN[rule].gifts(cells[row][column], around)
+
+        received = (gifts(middle + r, middle + c)[way ^ 1] for way, (r, c) in enumerate(moves))
+        return cells[middle][middle] - sum(gifts(middle, middle)) + sum(received)
+
+    for rule, seed, reach in (("aether", 10_000, 2), ("spread", 3000, 1)):
+        grid, ours = compute(rule, seed), median_time(partial(compute, rule, seed))
+        expected = np.pad(grid, 2)
+        start = np.pad([[seed]], len(expected) // 2)[np.newaxis]
+        arguments = start, grid.step + 1, partial(next_value, rule)
+        theirs, history = timed(partial(cellpylib.evolve2d, *arguments, r=reach, memoize=True))
+        assert np.array_equal(history[-1], expected)
+        what = f"{rule.title()} 2D, {seed:,}, {grid.step} steps"
+        yield Result(what, f"{ours * 1e3:.1f} ms; CellPyLib {theirs:.1f} s", theirs / ours)
+
+
+def seeking():
+    run = aw.Run("aether", 10**8)
+    whole, final = timed(run.final)
+    steps = random.Random(0).choices(range(final.step), k=200)
+    seek = np.percentile([timed(partial(run.__getitem__, step))[0] for step in steps], 95)
+    detail = f"{seek * 1e3:.1f} ms; the whole run {whole:.2f} s"
+    return Result("Seeking in Aether 10^8, 95th percentile", detail, whole / seek, at_least=100)
+
+
+def peak_memory():
+    with tempfile.TemporaryDirectory() as empty:
+        environment = os.environ | {"NUMBA_CACHE_DIR": empty}
+        peak = int(subprocess.check_output([sys.executable, "-c", SEEKING], env=environment))
+    what = "Peak memory, Aether 10^8 and 200 seeks"
+    return Result(what, "compiling included", peak / 1e6, " MB", at_most=400)
+
+
+def scaling():
+    costs = []
+    for seed in (10**7, 10**8):
+        seconds = median_time(partial(compute, "aether", seed))
+        run = aw.Run("aether", seed)
+        last = run.final().step
+        cells = [np.count_nonzero(run[last * (2 * n + 1) // 80]) for n in range(40)]
+        tracemalloc.start()
+        compute("aether", seed, cache_bytes=0)
+        memory = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        costs.append((seconds / (last * np.mean(cells)) * 1e9, memory / max(cells)))
+    for name, unit, small, large in zip(("Time", "Memory"), ("ns", "bytes"), *costs, strict=True):
+        what = f"{name} for each nonzero cell, 10^8 against 10^7"
+        yield Result(what, f"{large:.2f} against {small:.2f} {unit}", large / small, at_most=1.5)

@@ -1,0 +1,48 @@
+"""Drawing and encoding a frame, beside `plt.imshow` and `savefig` making the same picture."""
+
+import io
+import statistics
+from functools import partial
+
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
+
+import aether_widgets as aw
+from aether_widgets._drawing.frames import Painter
+from aether_widgets._drawing.scenes import make_scene
+from aether_widgets._drawing.view import View
+from aether_widgets._drawing.windows import choose_window
+from benchmarks.results import Result, timed
+
+CASES = [(9, 700, range(3, 12)), (201, 10**9, range(430, 445)), (1001, -(10**9), range(1280, 1295))]
+
+
+def recipe(values, size):
+    plt.figure(figsize=np.divide(size, 100), dpi=100)
+    plt.colorbar(plt.imshow(values))
+    if len(values) < 10:
+        for row, column in np.argwhere(values):
+            plt.text(column, row, values[row, column], ha="center", va="center")
+    plt.savefig(io.BytesIO(), format="png")
+    plt.close()
+
+
+def frame(painter, grid, view):
+    painter.paint(make_scene(grid, view, choose_window(grid, view))).png()
+
+
+def measure():
+    matplotlib.use("agg")
+    painter = Painter()
+    for side, seed, steps in CASES:
+        run, view, pairs = aw.Run("aether", seed), View(span=side), []
+        for grid in [run[step] for step in steps]:
+            ours = timed(partial(frame, painter, grid, view))[0]
+            values = make_scene(grid, view, choose_window(grid, view)).values
+            pairs.append((ours, timed(partial(recipe, values, painter.size))[0]))
+        ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+        what = f"A frame of {side}×{side}" + " with numbers" * (side < 10)
+        yield Result(
+            what, f"{ours * 1e3:.1f} ms; pyplot {theirs * 1e3:.0f} ms", theirs / ours, at_least=10
+        )
