@@ -80,7 +80,7 @@ def rates(panel):
         expect(panel.button("Play")).to_be_visible()
         panel.page.wait_for_timeout(500)
     panel.page.evaluate("window.frames_.length = 0")
-    panel.drag(0.3, 0.08, 0.3, 0.08, moves=70)
+    panel.drag(0.3, 0.08, 0.3, 0.08, moves=50)
     yield "Dragging through", rate_of(panel.recorded_frames())
 
 

@@ -32,7 +32,8 @@ import random, resource, sys, aether_widgets as aw
 run = aw.Run("aether", 10**8)
 for step in random.Random(0).choices(range(run.final().step), k=200):
     run[step]
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+unit = 1 if sys.platform == "darwin" else 1024
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit)
 """
 
 

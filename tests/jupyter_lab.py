@@ -229,8 +229,8 @@ class Panel:
         self.canvas.evaluate(
             """canvas => {
                 window.frames_ = [];
-                new MutationObserver(() => window.frames_.push([performance.now(), +canvas.dataset.step]))
-                    .observe(canvas, {attributeFilter: ["data-step"]});
+                const note = () => window.frames_.push([performance.now(), +canvas.dataset.step]);
+                new MutationObserver(note).observe(canvas, {attributeFilter: ["data-step"]});
             }"""
         )
 

@@ -65,8 +65,10 @@ def test_the_start_page_plays(notebook):
     panel = notebook.panel()
     panel.expect_step(0)
     expect(panel.root).to_be_in_viewport(ratio=1)
-    panel.drag(3 / 7)
+    panel.record_frames()
+    panel.drag(6 / 7, 3 / 7, moves=12)
     panel.expect_step(3)
+    assert {step for _, step in panel.recorded_frames()} > {3}  # frames came during the drag
     panel.press("Play")
     panel.expect_step(7)
     expect(panel.status).to_contain_text("at rest")
@@ -83,7 +85,6 @@ def test_the_start_page_plays(notebook):
             }).observe(canvas, {attributeFilter: ["data-step"]});
         }"""
     )
-    panel.record_frames()
     panel.press("Play")
     panel.expect_past(100)
     paused_at = pause(panel)
@@ -100,7 +101,7 @@ def test_a_cell_explains_itself_by_mouse_and_by_keyboard(notebook):
     expect(panel.root).to_contain_text("Cell (0, 0) holds 21")
     panel.canvas.click(position=panel.place(-1, -1, 9))
     note = panel.root.locator(".aw-note")
-    expect(note).to_contain_text("It gives up 3, down 1, left 3, right 1, and keeps 2.")
+    expect(note).to_contain_text("It gives 3 (up), 1 (down), 3 (left), 1 (right), and keeps 2.")
     expect(panel.root.locator(".aw-screen polygon")).to_have_count(4)
     keyboard = notebook.page.keyboard
     keyboard.press("ArrowDown")

@@ -48,12 +48,8 @@ def test_saving_resuming_and_grid_files(command):
 
 
 def test_render(command):
-    assert (
-        command(
-            "render aether 999 --dims 3 --step 4 --at -1 --center -1,1 --span 5 --cell-pixels 2 -o a.png"
-        )[0]
-        == 0
-    )
+    view = "--at -1 --center -1,1 --span 5"
+    assert command(f"render aether 999 --dims 3 --step 4 {view} --cell-pixels 2 -o a.png")[0] == 0
     assert Image.open("a.png").size == (10, 10)
     assert command("render spread 99 --steps 0:6:2 --show change --limits -9,9 -o a.gif")[0] == 0
     assert Image.open("a.gif").n_frames == 4
@@ -100,7 +96,7 @@ def test_it_saves_at_intervals_and_on_ctrl_c(tmp_path):
         sys.executable,
         "-m",
         "aether_widgets",
-        *"run aether 1e12 --every 1 --save".split(),
+        *["run", "aether", "1e12", "--every", "1", "--save"],
         path,
     ]
     restore = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731

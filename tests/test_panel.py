@@ -263,6 +263,13 @@ def test_zoom_reaches_the_numbers_and_pan_moves_the_window(opened):
     assert explorer.view == {}
 
 
+def test_menus_never_go_blank(opened):
+    explorer = opened(aw.Explorer("aether", 99, 3, parity="odd", cmap="gray", diagonal=2))
+    menus = [*section(explorer, "View").controls.values(), explorer._slices.diagonal]
+    explorer.view = {}
+    assert [menu.index for menu in menus] == [0] * 5
+
+
 def test_painting_erasing_and_undo(opened):
     explorer = opened(aw.Explorer(step=4))
     start = section(explorer, "Start")

@@ -6,6 +6,7 @@ from hypothesis.stateful import RuleBasedStateMachine, rule
 
 import aether_widgets as aw
 from aether_widgets._drawing.quantities import QUANTITIES
+from aether_widgets._widgets.binding import select
 from tests.panels import assert_shows, section, send, settle
 
 
@@ -52,7 +53,7 @@ class Classroom(RuleBasedStateMachine):
 
     @rule(edges=st.sampled_from([None, "wrap", "wall"]))
     def choose_edges(self, edges):
-        self.start.edges.value = edges
+        select(self.start.edges, edges)
 
     @rule(name=st.sampled_from(["random", "undo"]))
     def change_start(self, name):
@@ -64,8 +65,9 @@ class Classroom(RuleBasedStateMachine):
         wedge=st.booleans(),
     )
     def choose_view(self, show, parity, wedge):
-        for name, value in {"show": show, "parity": parity, "wedge": wedge}.items():
-            self.view.controls[name].value = value
+        select(self.view.controls["show"], show)
+        select(self.view.controls["parity"], parity)
+        self.view.wedge.value = wedge
 
     @rule(offset=st.integers(-2, 2), diagonal=st.booleans())
     def move_slice(self, offset, diagonal):

@@ -38,9 +38,7 @@ MISTAKES = [
     ),
     (
         "one by one",
-        {
-            "[i for i in lower if neighbours[i] != top]": "sorted(lower, key=neighbours.__getitem__)[:-1]"
-        },
+        {"!= top]": "!= top or i != [j for j in lower if neighbours[j] == top][-1]]"},
     ),
     ("floats", {"//": "/"}),
     ("floats", {"(value - top) // (len(lower) + 1)": "int((value - top) / (len(lower) + 1))"}),

@@ -1,8 +1,11 @@
 """`aether-widgets lab`."""
 
+import os
 import shutil
+import subprocess
 import sys
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from aether_widgets._files.disk import as_path, replacing
@@ -12,19 +15,21 @@ START_PAGE = "00-start.ipynb"
 _PACKAGE = Path(__file__).parents[1]
 
 
-def open_lab(options: Namespace) -> None:
-    from jupyterlab.labapp import LabApp
-
+def open_lab(options: Namespace) -> int:
     folder = lessons_folder(options.folder)
-    print(f"The lessons are in {folder}", file=sys.stderr)
-    # In this process, so that Ctrl-C reaches the server on every system
-    LabApp.launch_instance(
-        argv=[
-            f"--ServerApp.root_dir={folder}",
-            f"--LabApp.default_url=/lab/tree/{START_PAGE}",
-            *options.jupyter,
-        ]
-    )
+    print(f"The lessons are in {folder}", file=sys.stderr, flush=True)
+    command = [
+        *(sys.executable, "-m", "jupyterlab"),
+        f"--ServerApp.root_dir={folder}",
+        f"--LabApp.default_url=/lab/tree/{START_PAGE}",
+        *options.jupyter,
+    ]
+    if os.name == "posix":
+        os.execv(sys.executable, command)  # the server takes over Ctrl-C, and our memory is freed
+    with subprocess.Popen(command) as server:
+        while True:
+            with suppress(KeyboardInterrupt):  # the server gets it too, and decides
+                return server.wait()
 
 
 def lessons_folder(chosen: str | None) -> Path:

@@ -6,29 +6,31 @@ from decimal import Decimal
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from aether_widgets._drawing.colours import float_unit, short_label
 from aether_widgets._engine.grid import Grid
 
 _TITLES = ("Total", "Peak", "Width", "Cells changed", "Profile through the centre")
+_PEAK = _TITLES.index("Peak")
 _MUTED, _LINE, _CURSOR = "#808690", "#3b82f6", "#f97316"  # legible on light and on dark
 
 
 class Plots:
     def __init__(self) -> None:
-        self._figure = Figure(figsize=(9.2, 1.65), dpi=100)
+        self._figure = Figure(figsize=(5.9, 2.8), dpi=100)
         FigureCanvasAgg(self._figure)
-        spacing = {"left": 0.06, "right": 0.98, "top": 0.84, "bottom": 0.16, "wspace": 0.5}
-        self._axes = self._figure.subplots(1, len(_TITLES), gridspec_kw=spacing)
+        margins = {"left": 0.1, "right": 0.96, "top": 0.91, "bottom": 0.09}
+        places = self._figure.add_gridspec(2, 3, wspace=0.5, hspace=0.65, **margins)
+        spots = places[0, 0], places[0, 1], places[0, 2], places[1, 0], places[1, 1:]
+        self._axes = [self._figure.add_subplot(spot) for spot in spots]
         self._lines, self._cursors = [], []
         for ax, title in zip(self._axes, _TITLES, strict=True):
             ax.set_title(title, fontsize=9.5, color=_MUTED)
             ax.spines[["top", "right"]].set_visible(False)
             ax.spines[:].set_color(_MUTED)
             ax.tick_params(colors=_MUTED, labelsize=8.5, length=2)
-            for axis in (ax.xaxis, ax.yaxis):
-                axis.set_major_locator(MaxNLocator(2, integer=True, min_n_ticks=1))
+            ax.xaxis.set_major_locator(_few_ticks())
             self._lines += ax.plot([], [], color=_LINE, linewidth=1.5)
             self._cursors += ax.plot([], [], "o", color=_CURSOR, markersize=6, clip_on=False)
 
@@ -55,7 +57,16 @@ class Plots:
             self._cursors[position].set_data([xs[marked]], [heights[marked]])
         ax.set_xlim(xs[0], max(xs[-1], xs[0] + 1))
         low, high = min(0, *heights), max(0, *heights)
-        ax.set_ylim(low * 1.08, high * 1.08 if high or low else 1)
+        if position == _PEAK and high > 100 * min(heights) > 0:  # it falls by powers of ten
+            ax.set(yscale="log", ylim=(min(heights) / 2, high * 2))
+            ax.yaxis.set(major_locator=LogLocator(numticks=4), minor_locator=NullLocator())
+        else:
+            ax.set(yscale="linear", ylim=(low * 1.08, high * 1.08 if high or low else 1))
+            ax.yaxis.set_major_locator(_few_ticks())
         ax.yaxis.set_major_formatter(
             FuncFormatter(lambda height, _: short_label(int(Decimal(f"{height:.6g}")) * unit))
         )
+
+
+def _few_ticks() -> MaxNLocator:
+    return MaxNLocator(3, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)

@@ -88,7 +88,8 @@ class _BoxPlacement(Placement):
 
     def __init__(self, box: Box, lanes: int, margin: int, bytes_per_cell: int, limit: int) -> None:
         self._box = box
-        self._corner, self._shape = box.padded(margin + 1)
+        # A box's corners make room dearer than a wedge's, the more so in more dimensions.
+        self._corner, self._shape = box.padded(1 + (margin if box.dims <= 2 else margin // 2 or 1))
         *across, length = self._shape
         count = math.prod(across)
         require_memory(count * (length * bytes_per_cell + 24 * box.dims), limit, "The next step")

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from aether_widgets._files.tables import Table
     from aether_widgets._teaching.explanation import Explanation
 
-CACHE_BYTES = 128_000_000
+# JupyterHub and Binder say how much memory a user can count on.
+_GUARANTEED = os.environ.get("MEM_GUARANTEE", "")
+CACHE_BYTES = min(128_000_000, int(_GUARANTEED) // 10) if _GUARANTEED.isdecimal() else 128_000_000
 
 
 class Run:

@@ -60,7 +60,8 @@ class ArrayStepper:
 
     def advance(self, steps: int) -> bool:
         if isinstance(self._state, Cells):
-            self._state = Workspace(self._state, self._form, self._memory_limit)
+            is_compiled = self._kernel.is_ready(patient=False)
+            self._state = Workspace(self._state, self._form, self._memory_limit, is_compiled)
         work = self._state
         burst = max(1, _BURST // (work.layout.blocks * work.dims**2))
         if work.values.dtype == PYTHON_INTS:

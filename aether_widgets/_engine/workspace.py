@@ -19,7 +19,7 @@ from aether_widgets._rules.rule import ArrayForm
 
 VECTOR_BYTES = 32
 # Room to grow before the cells are laid out anew. Each layer costs more in more dimensions.
-_MARGINS = {1: 64, 2: 6, 3: 3, 4: 2, 5: 1}
+_MARGINS = {1: 64, 2: 12, 3: 7, 4: 5, 5: 3}
 # NumPy works a slab at a time, so that its temporary arrays stay small and in the cache.
 _SLAB_CELLS, _SLAB_BYTES = 1 << 15, 4_000_000
 
@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, cells: Cells, form: ArrayForm, memory_limit: int) -> None:
+    def __init__(self, cells: Cells, form: ArrayForm, memory_limit: int, compiled: bool) -> None:
         self.form, self.dims = form, cells.dims
         dtype, self.floor, self.ceiling = _choose_width(form, cells.dims, cells.peak)
         planes = 1 if form.same_to_all else 2 * cells.dims
@@ -39,8 +39,10 @@ class Workspace:
         bytes_per_cell = (planes + 3) * cell_bytes(dtype, cells.peak) + 3
         scratch_per_cell = (6 * cells.dims + 4) * cell_bytes(dtype, cells.peak)
         self._slab_cells = min(_SLAB_CELLS, min(memory_limit // 8, _SLAB_BYTES) // scratch_per_cell)
+        # On NumPy, stepping empty room costs more than laying out again.
+        margin = _MARGINS[cells.dims] // (1 if compiled and dtype != PYTHON_INTS else 2)
         self._placement = cells.lay_out(
-            VECTOR_BYTES // dtype.itemsize, _MARGINS[cells.dims], bytes_per_cell, memory_limit
+            VECTOR_BYTES // dtype.itemsize, margin, bytes_per_cell, memory_limit
         )
         self.layout = layout = self._placement.layout
         self.incoming = layout.beside if form.same_to_all else layout.incoming

@@ -10,6 +10,8 @@ from aether_widgets._numbers import digits, grouped, wholes
 from aether_widgets._rules.custom import at_cell
 from aether_widgets._rules.rule import Round, direction_names
 
+_SIDES = {"up": "above", "down": "below", "left": "the left", "right": "the right"}
+
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
@@ -46,10 +48,10 @@ class Explanation:
         lines = [
             f"Cell {cell_name(self.cell)} holds {grouped(self.before)} "
             f"at step {grouped(self.step)}.",
-            f"Its neighbours hold: {self._listed(self.neighbours, zeros=True)}.",
+            f"Its neighbours hold {self._listed(self.neighbours, zeros=True)}.",
         ]
         lines += [f"Round {n}: {self._round(sharing)}" for n, sharing in enumerate(self.rounds, 1)]
-        gives, gets = self._listed(self.given), self._listed(self.received)
+        gives, gets = self._listed(self.given), self._arrivals()
         terms = f"{grouped(self.before)} - {_term(sum(self.given))} + {_term(sum(self.received))}"
         return [
             *lines,
@@ -77,7 +79,12 @@ class Explanation:
 
     def _listed(self, amounts: tuple[int, ...], zeros: bool = False) -> str:
         pairs = zip(direction_names(len(self.cell)), amounts, strict=True)
-        return ", ".join(f"{name} {grouped(n)}" for name, n in pairs if n or zeros) or "nothing"
+        return ", ".join(f"{grouped(n)} ({name})" for name, n in pairs if n or zeros) or "nothing"
+
+    def _arrivals(self) -> str:
+        pairs = zip(direction_names(len(self.cell)), self.received, strict=True)
+        arrivals = (f"{grouped(n)} from {_SIDES.get(name, name)}" for name, n in pairs if n)
+        return ", ".join(arrivals) or "nothing"
 
 
 def explain(grid: Grid, cell: int | Point) -> Explanation:

@@ -65,6 +65,11 @@ def number_in(box: Any) -> int:
         raise InputError(f"{box.description}: {error}") from None
 
 
+def select(menu: Any, value: object) -> None:
+    """By position, because a menu whose value is set to None goes blank."""
+    menu.index = [choice for _, choice in menu.options].index(value)
+
+
 def set_visible(widget: Any, visible: object) -> None:
     widget.layout.display = None if visible else "none"
 

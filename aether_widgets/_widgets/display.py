@@ -43,6 +43,7 @@ class Display(Part):
             self._painted = shown, self._dark
             frame = self._painter.paint(scene, self._dark)
             self.screen.show(
+                paced=self.player.playing,
                 png=frame.png(),
                 size=self._painter.size,
                 box=frame.box,

@@ -119,7 +119,7 @@ class Explorer(Panel):
                 "Save": lambda: SaveSection(player, world, display.screen),
             },
         )
-        stage = widgets.VBox([transport.timeline, display.screen])
+        stage = widgets.VBox([transport.timeline, display.screen, self._plots.picture])
         side = widgets.VBox(
             [
                 choice.rule,
@@ -135,4 +135,4 @@ class Explorer(Panel):
             ]
         )
         columns = widgets.HBox([styled(stage, "stage"), styled(side, "side")])
-        self._finish(styled(columns, "columns"), self._plots.picture)
+        self._finish(styled(columns, "columns"))

@@ -27,8 +27,12 @@ class Screen(anywidget.AnyWidget):
         self.views: set[str] = set()
         self.acknowledged = 0
 
-    def show(self, **frame: Any) -> None:
-        self.frame = frame | {"serial": self.frame.get("serial", 0) + 1}
+    def show(self, paced: bool, **frame: Any) -> None:
+        """Only frames of play are `paced`. A slider already waits for the kernel by itself."""
+        serial = self.frame.get("serial", 0) + 1
+        if not paced:
+            self.acknowledged = serial
+        self.frame = frame | {"serial": serial, "paced": paced}
 
     def has_room(self) -> bool:
         """Whether the browser is keeping up. With no browser there is nothing to wait for."""

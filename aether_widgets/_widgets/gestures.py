@@ -29,6 +29,8 @@ class Gestures(Part):
             case "click":
                 row, column = message["place"]
                 self._choose(row, column, toggle=True)
+            case "scrub":
+                self.player.scrub(message["step"])
             case "key":
                 self._press(message["key"])
             case "zoom":

@@ -41,6 +41,7 @@ class Player:
         self.problem = self.shown.warning
         self.activity: Task | None = None
         self.furthest = self.step
+        self.held_at: int | None = None
         self.listeners: list[Job] = []
         self.gates: list[Callable[[], bool]] = []  # play waits until all of these are open
         self.follower: Callable[[Shown], None] | None = None  # slow extras, such as plots
@@ -98,6 +99,11 @@ class Player:
         """A move made by hand, which also ends play."""
         self.playing = False
         self.ask(step=max(step, 0))
+
+    def scrub(self, step: int) -> None:
+        """A move made by a slider that is still being held."""
+        self.held_at = step
+        self.go(step)
 
     def move(self, steps: int) -> None:
         self.go((self.wanted.step if self.wanted.step < FOREVER else self.step) + steps)

@@ -1,5 +1,8 @@
 const POINTER_INTERVAL_MS = 60;
 const DRAG_THRESHOLD_PX = 4;
+const SCRUBS_IN_FLIGHT = 3;
+const SCRUB_PATIENCE_MS = 500;
+const FIRST_TOUCHES = ["focusin", "mousedown", "pointerdown"];
 const SLIDER_KEYS = ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End"];
 const PICTURE_KEYS = [...SLIDER_KEYS, "Enter", "Escape", " ", ",", ".", "+", "=", "-", "0"];
 
@@ -49,7 +52,7 @@ function showFrames(model, canvas, overlay) {
         overlay.innerHTML = frame.overlay;
         canvas.setAttribute("aria-label", frame.label);
         canvas.dataset.step = frame.step;
-        model.send({ type: "shown", serial: frame.serial });
+        if (frame.paced) model.send({ type: "shown", serial: frame.serial });
       }
     } finally {
       decoding = false;
@@ -148,10 +151,40 @@ function followKeys(model, holder) {
   return () => window.removeEventListener("keydown", shield, true);
 }
 
+// A slider sends one position for each round trip, which is 17 a second at best. This keeps a few
+// on their way at once, and takes each frame as the answer to one.
+function followSlider(model) {
+  let [waiting, unanswered, timer] = [null, 0, null];
+  function flush() {
+    if (waiting === null || unanswered >= SCRUBS_IN_FLIGHT) return;
+    model.send({ type: "scrub", step: waiting });
+    [waiting, unanswered] = [null, unanswered + 1];
+    clearTimeout(timer);
+    timer = setTimeout(() => answer(SCRUBS_IN_FLIGHT), SCRUB_PATIENCE_MS); // a far step takes long
+  }
+  function answer(count) {
+    unanswered = Math.max(0, unanswered - count);
+    flush();
+  }
+  const framed = () => answer(1);
+  model.on("change:frame", framed);
+  return {
+    attach(panel) {
+      const slider = panel.querySelector(".aw-slider .noUi-target")?.noUiSlider;
+      slider?.off(".aether");
+      slider?.on("slide.aether", ([value]) => {
+        waiting = Math.round(value);
+        flush();
+      });
+      slider?.on("change.aether", () => answer(SCRUBS_IN_FLIGHT));
+    },
+    stop: () => model.off("change:frame", framed),
+  };
+}
+
 // ipywidgets gives the header of a folded section no way to be reached by keyboard.
-function makeSectionsFocusable(holder) {
-  const headers = holder.closest(".aw-panel")?.querySelectorAll(".jupyter-widget-Collapse-header");
-  for (const header of headers ?? []) {
+function makeSectionsFocusable(panel) {
+  for (const header of panel.querySelectorAll(".jupyter-widget-Collapse-header")) {
     Object.assign(header, { tabIndex: 0, role: "button" });
     header.onkeydown = (event) => {
       if (![" ", "Enter"].includes(event.key) || event.shiftKey) return;
@@ -176,14 +209,22 @@ function render({ model, el }) {
   const stopFrames = showFrames(model, canvas, overlay);
   const stopKeys = followKeys(model, holder);
   followPointer(model, holder, canvas);
-  const prepareSections = () => makeSectionsFocusable(holder);
-  document.addEventListener("focusin", prepareSections);
+  const slider = followSlider(model);
+  // The rest of the panel may not exist yet, so it is prepared when it is about to be used.
+  function preparePanel(event) {
+    const panel = holder.closest(".aw-panel");
+    if (!panel?.contains(event.target)) return;
+    slider.attach(panel);
+    makeSectionsFocusable(panel);
+  }
+  for (const type of FIRST_TOUCHES) document.addEventListener(type, preparePanel, true);
 
   return () => {
     theme.disconnect();
     stopFrames();
     stopKeys();
-    document.removeEventListener("focusin", prepareSections);
+    slider.stop();
+    for (const type of FIRST_TOUCHES) document.removeEventListener(type, preparePanel, true);
     try {
       model.send({ type: "gone", id });
     } catch {

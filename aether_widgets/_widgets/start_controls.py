@@ -14,7 +14,7 @@ from aether_widgets._files.grids import parse_grid
 from aether_widgets._numbers import digits
 from aether_widgets._parsing import parse_integer
 from aether_widgets._rules import BUILT_IN
-from aether_widgets._widgets.binding import Part, number_box, number_in, row, set_visible
+from aether_widgets._widgets.binding import Part, number_box, number_in, row, select, set_visible
 from aether_widgets._widgets.display import Display
 from aether_widgets._widgets.front_end import UPLOAD_BYTES, Upload
 from aether_widgets._widgets.player import Player
@@ -104,14 +104,15 @@ class StartSection(Part):
 
     def update(self) -> None:
         run = self._world.run
-        self.dims.value, self.edges.value = run.dims, run.edges
+        select(self.dims, run.dims)
+        select(self.edges, run.edges)
         self.undo.disabled = not self._world.can_undo
         set_visible(self.brush, self.tool.value == "paint")
         chosen = PRESETS.get(self.preset.value)
         if chosen and not (
             isinstance(run.seed, int) and chosen[:3] == (run.rule, run.seed, run.dims)
         ):
-            self.preset.value = None
+            select(self.preset, None)
 
     def _open(self, name: str | None) -> None:
         if name:

@@ -38,7 +38,9 @@ class Transport(Part):
         )
         self.buttons = styled(row(*buttons), "buttons")
 
-        self.slider = self.watch(widgets.IntSlider(readout=False, tooltip="Step"), self._slide)
+        # Positions during a drag come through the screen: see `followSlider` in screen.js.
+        self.slider = widgets.IntSlider(readout=False, continuous_update=False, tooltip="Step")
+        self.watch(self.slider, self._slide)
         self.typed_step = self.watch(styled(number_box("Step"), "step"), self._go_to_typed)
         self._extent = styled(widgets.HTML(), "end")
         self.timeline = row(styled(self.slider, "slider"), self.typed_step, self._extent)
@@ -65,7 +67,8 @@ class Transport(Part):
         # One message each, the value always in range: given both at once, the browser's slider
         # would send its old position back as if a person had moved it.
         self.slider.max = max(self.slider.max, player.horizon)
-        self.slider.value = min(step, player.horizon)
+        if step != player.held_at:  # or the handle would be pulled back from under the mouse
+            self.slider.value, player.held_at = min(step, player.horizon), None
         self.slider.max = player.horizon
         if self._typed_for != step:
             self.typed_step.value, self._typed_for = str(step), step

@@ -9,7 +9,7 @@ import matplotlib
 
 from aether_widgets._drawing.quantities import QUANTITIES
 from aether_widgets._engine.starts import MAX_DIMS
-from aether_widgets._widgets.binding import Part, number_box, number_in, row, set_visible
+from aether_widgets._widgets.binding import Part, number_box, number_in, row, select, set_visible
 from aether_widgets._widgets.gestures import Gestures
 from aether_widgets._widgets.player import Player
 from aether_widgets._widgets.plot_controls import PlotControls
@@ -39,8 +39,8 @@ class ViewSection(Part):
             name: widgets.Dropdown(options=options, description=label)
             for name, (label, options) in menus.items()
         }
-        self.controls["wedge"] = widgets.Checkbox(description="One wedge", indent=False)
-        for name, control in self.controls.items():
+        self.wedge = widgets.Checkbox(description="One wedge", indent=False)
+        for name, control in (self.controls | {"wedge": self.wedge}).items():
             self.watch(control, partial(self._set, name))
         self.modulus = number_box("n")
         self.watch(self.modulus, lambda _: self.change_view(modulus=number_in(self.modulus)))
@@ -54,10 +54,10 @@ class ViewSection(Part):
         self.fit = self.button(gestures.fit, "Fit", icon="expand")
         self.plotting = widgets.Checkbox(description="Plot measurements over time", indent=False)
         self.watch(self.plotting, plots.turn)
-        show, *menus_below, wedge = self.controls.values()
+        show, *menus_below = self.controls.values()
         zooms = row(self.zoom_in, self.zoom_out, self.fit)
         self.box = widgets.VBox(
-            [show, self.modulus, *menus_below, row(self.locked, wedge), zooms, self.plotting]
+            [show, self.modulus, *menus_below, row(self.locked, self.wedge), zooms, self.plotting]
         )
         self.listen()
 
@@ -67,7 +67,8 @@ class ViewSection(Part):
             value = getattr(view, name)
             if name == "cmap" and all(value != choice for _, choice in control.options):
                 control.options = [*control.options, (getattr(value, "name", value), value)]
-            control.value = value
+            select(control, value)
+        self.wedge.value = view.wedge
         self.modulus.value, self.locked.value = str(view.modulus), view.limits is not None
         set_visible(self.modulus, view.show == "modulo")
 
@@ -102,7 +103,7 @@ class SliceControls(Part):
         hidden, first = view.hidden_axes(grid.dims), view.axes[0] + 1
         tilts = ((f"Diagonal: x{first} = x{axis + 1} + c", axis) for axis in hidden)
         self.diagonal.options = (("Straight", None), *tilts)
-        self.diagonal.value = view.diagonal
+        select(self.diagonal, view.diagonal)
         for slider, axis, at in itertools.zip_longest(self.offsets, hidden, view.at):
             set_visible(slider, axis is not None)
             if axis is not None:
