@@ -76,8 +76,12 @@ def _without_blank_lines(rows: list[Row]) -> list[Row]:
     double_spaced = len(inside) > 2 and all(
         bool(row.cells) != i % 2 for i, row in enumerate(inside)
     )
+    # Where zeros are written out, an empty line is no row of them.
+    writes_zeros = any("0" in row.cells for row in inside) and all(
+        all(row.cells) for row in inside[1:]
+    )
     for row in inside:
-        if not row.cells and not double_spaced:
+        if not row.cells and not (double_spaced or writes_zeros):
             raise InputError(
                 f"row {row.number}, column 1: this empty line could be a row of zeros or a gap. "
                 "Fill it or delete it."
@@ -124,13 +128,15 @@ def _find_labels(
     numbered = has_corner and _counts_up(top[1:]) and (_counts_up(side[1:]) or _are_names(side[1:]))
     if header is None:
         header = numbered or (len(side) > 1 and _are_names(top[1:] if has_corner else top))
-        if not header and len(side) > 1 and len(top) > 1 and top[0] == "0" and _counts_up(top):
+        if not header and len(side) > 1 and len(top) > 1 and _counts_from_zero(top):
             raise _doubt(rows[0].number, columns[0], "row", "header")
+        if not header and not top[0] and len(side) > 3 and _counts_from_zero(side[1:]):
+            raise _doubt(rows[1].number, columns[0], "column", "header")
     if index is None:
         labels = side[header:]
         unnamed = not top[0] or top[0].lower() in ("unnamed: 0", "index")
         index = len(top) > 1 and (_are_names(labels) or (header and (numbered or unnamed)))
-        counts_from_zero = len(labels) > 2 - header and labels[0] == "0" and _counts_up(labels)
+        counts_from_zero = len(labels) > 2 - header and _counts_from_zero(labels)
         if not index and len(top) > 1 and counts_from_zero:
             raise _doubt(rows[header].number, columns[0], "column", "index")
     return bool(header), bool(index)
@@ -148,8 +154,7 @@ def _lacks_corner(header: Row, body: list[Row]) -> bool:
     side = [row.cells[0] for row in body if any(row.cells)]
     if not side or any(len(row.cells) != len(header.cells) + 1 for row in body if any(row.cells)):
         return False
-    from_one = side == [str(n + 1) for n in range(len(side))]
-    is_labelled = len(side) > 1 and (_counts_up(side) or from_one or _are_names(side))
+    is_labelled = len(side) > 1 and (_counts_up(side, (0, 1)) or _are_names(side))
     return is_labelled and (_are_names(header.cells) or _counts_up(header.cells))
 
 
@@ -161,10 +166,19 @@ def _are_names(cells: list[str]) -> bool:
     return bool(cells) and all(map(is_name, cells))
 
 
-def _counts_up(cells: list[str]) -> bool:
+def _counts_up(cells: list[str], starts: tuple[int, ...] | None = None) -> bool:
     """0, 1, 2 as pandas numbers things, or offsets such as -1, 0, 1."""
-    starts = (0, -(len(cells) // 2))
-    return any(cells == [str(start + i) for i in range(len(cells))] for start in starts)
+    try:
+        first = parse_literal(cells[0].replace(",", "."))
+        return first in (starts or (0, -(len(cells) // 2))) and all(
+            parse_literal(cell.replace(",", ".")) == first + i for i, cell in enumerate(cells)
+        )
+    except InputError:
+        return False
+
+
+def _counts_from_zero(cells: list[str]) -> bool:
+    return not cells[0].startswith("+") and _counts_up(cells, (0,))
 
 
 def _numbers(rows: list[Row], columns: range, separator: str) -> Array:

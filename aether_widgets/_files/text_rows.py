@@ -37,7 +37,9 @@ def is_name(cell: str) -> bool:
 
 
 def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith("#") and not _NOT_A_NAME.fullmatch(re.split(r"[,;\t]", line)[0])
+    return line.lstrip().startswith(("#", "```")) and not _NOT_A_NAME.fullmatch(
+        re.split(r"[,;\t]", line)[0]
+    )
 
 
 def _find_separator(lines: list[str]) -> str:
