@@ -22,6 +22,7 @@ from aether_widgets._errors import (
 from aether_widgets._files.grids import read_grid, write_grid
 from aether_widgets._files.runs import load
 from aether_widgets._files.tables import Table
+from aether_widgets._rules.rule import Round
 from aether_widgets._teaching.checking import Report, check_answer, check_rule
 from aether_widgets._teaching.explanation import Explanation
 from aether_widgets._teaching.measurements import sweep
@@ -40,6 +41,7 @@ __all__ = [
     "MemoryLimitError",
     "Prediction",
     "Report",
+    "Round",
     "RuleError",
     "Run",
     "StepLimitError",

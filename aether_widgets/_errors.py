@@ -16,6 +16,10 @@ class MemoryLimitError(AetherError, MemoryError):
 class RuleError(AetherError):
     """A user's own rule raised, or returned something that is not one integer per neighbour."""
 
+    def _render_traceback_(self) -> list[str]:
+        """For notebooks. The message quotes the user's line, and ours would only bury it."""
+        return f"RuleError: {self}".splitlines()
+
 
 class StepLimitError(AetherError):
     """The run was still changing after the number of steps that the caller allowed."""
@@ -34,3 +38,7 @@ class CycleError(AetherError):
             f"This run never rests: it enters a cycle of period {self.period:,} "
             f"at step {self.start:,}."
         )
+
+
+for _error in (AetherError, *AetherError.__subclasses__()):
+    _error.__module__ = "aether_widgets"  # tracebacks and pickles use the public name

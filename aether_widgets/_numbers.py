@@ -66,5 +66,12 @@ def brief(number: int, room: int = 27) -> str:
     return text if len(text) <= room else f"≈{Decimal(number):.4e}".replace("e+", "e")
 
 
+def as_typed(number: int, power: str) -> str:
+    """A large power of ten as people write it, with `power` as the operator."""
+    text = digits(number)
+    zeros = text.count("0")
+    return f"{text[:-zeros]}0{power}{zeros}" if zeros > 4 and text.strip("-0") == "1" else text
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")

@@ -43,6 +43,13 @@ def parse_integer(text: str) -> int:
     return total
 
 
+def reads_as(text: str, number: int) -> bool:
+    try:
+        return parse_integer(text) == number
+    except InputError:
+        return False
+
+
 def parse_literal(text: str, shown: str | None = None) -> int:
     """One number with an optional sign and no arithmetic. Errors quote `shown`."""
     quoted = describe((text if shown is None else shown).strip())

@@ -66,6 +66,15 @@ def now_and_then(chore: Callable[[], None]) -> Iterator[None]:
 
 
 @contextmanager
+def detached() -> Iterator[None]:
+    """The work inside is no part of the work around it, and cannot be cancelled with that."""
+    with ExitStack() as stack:
+        stack.callback(_listener.reset, _listener.set(None))
+        stack.callback(_outermost.reset, _outermost.set(None))
+        yield
+
+
+@contextmanager
 def task(label: str, total: int | None, unit: str = "step") -> Iterator[Task]:
     """Of nested tasks only the outermost is shown."""
     current = Task(label, total, unit)

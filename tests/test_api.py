@@ -42,7 +42,6 @@ def interface():
         )
         if inspect.isclass(public):
             yield from members(public)
-    yield from members(type(aw.Run("aether", 5).explain(0, (0, 0)).rounds[0]))
     yield from members(type(aw.PRESETS["flower"]))
     yield from (f"preset {name}" for name in aw.PRESETS)
     yield from (f"view {field.name}={field.default!r}" for field in dataclasses.fields(View))

@@ -110,6 +110,12 @@ def test_a_cell_explains_itself_by_mouse_and_by_keyboard(notebook):
     panel.root.locator(".aw-slider .noUi-handle").focus()
     keyboard.press("ArrowRight")
     panel.expect_step(4)
+    panel.control("Rule").focus()
+    keyboard.press("m")  # JupyterLab's key for turning the cell into Markdown
+    keyboard.press("ArrowDown")
+    expect(panel.control("Rule")).to_have_value("Spread Integer Value")
+    panel.press("Jump to the end")
+    panel.expect_step(14)
     panel.button("First step").focus()
     keyboard.press("Enter")
     panel.expect_step(0)

@@ -75,6 +75,7 @@ def test_no_file_is_overwritten_unasked(command, tmp_path, line):
         ("run aether 5 --step -1", "at least 0"),
         ("run spread 388 --edges wrap --shape 4,4", "period 2"),
         ("run aether -1e6 --dims 5 --memory-limit 1e6", "memory limit"),
+        ("run aether 5 --save a.csv -o a.csv", "different files"),
         ("run --resume missing.run", "Cannot read"),
         ("run aether 5 --save nowhere/a.run", "does not exist"),
         ("render aether 5 -o a.bmp", "Cannot write"),

@@ -160,6 +160,7 @@ def test_mp4(tmp_path):
 
 def test_html_and_numbered_pngs_hold_the_same_frames(tmp_path):
     run = aw.Run("spread", 388, edges="wrap", shape=(4, 4))
+    aw.save_movie(run, tmp_path / "frames", steps=30)  # to be replaced, all of it
     for name in ("a.html", "frames"):
         aw.save_movie(run, tmp_path / name, cmap=matplotlib.colormaps["viridis"])
     page = (tmp_path / "a.html").read_text("utf-8")

@@ -46,7 +46,7 @@ def test_the_arithmetic_adds_up_to_the_next_grid(data, rule, dims, edges, step):
 
 def test_it_reads_as_text_and_shows_as_a_diagram():
     why = aw.Run("aether", 101).explain(2, (-1, -1))
-    assert "Round 2: 6 - 0 = 6 among 3 (itself, up, left) is 2 each" in str(why)
+    assert "Round 2: its lead is 6 - 0 = 6. That among 3 (itself, up, left) is 2 each" in str(why)
     assert "It gives 3 (up), 1 (down), 3 (left), 1 (right), and keeps 2." in str(why)
     assert "image/svg+xml" in why._repr_html_()
     huge = aw.Run("aether", 10**30, 5).explain(0, (0,) * 5)

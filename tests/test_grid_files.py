@@ -80,7 +80,15 @@ REFUSED = {
     "1,2\n\n3,4\n": "row 2, column 1.*empty line",
     "0,1,2\n5,5,5\n": "row 1, column 1.*header=",
     "0,5\n1,5\n2,5\n": "row 1, column 1.*index=",
-    ",,1\n0,5,5\n1,5,5\n2,5,5\n": "row 2, column 1.*header=",
+    ",,1\n0,5,5\n1,5,5\n2,5,5\n": "row 1, column 1.*header=",
+    pd.DataFrame(GRID).iloc[1:].to_csv(): "row 1, column 1.*corner",
+    pd.DataFrame(GRID).iloc[::-1].to_csv(): "row 1, column 1.*corner",
+    ",1,2\n1,5,6\n2,7,8\n": "row 1, column 1.*corner",
+    "row,a,b\n1,5,5\n2,5,5\n3,5,5\n": "row 2, column 1.*index=",
+    "5,5\n#####,2\n3,4\n": "row 2, column 1",
+    "5\n  7\n    9\n": "row 2, column 1.*each zero",
+    "l0,,\n,5,\n,,7\n": "row 1, column 1",
+    f"{aw.Run('aether', 5)[1]}\n" * 2: "row 9.*second table",
     "": "no numbers",
     "Only a title": "row 1",
     b"PK\x03\x04sheet": "Save the sheet as CSV",
@@ -108,6 +116,8 @@ def test_doubts_name_the_row_and_column(tmp_path, content, cause):
 
 
 def test_doubts_can_be_settled(tmp_path):
+    with pytest.raises(aw.InputError, match="not row numbers"):
+        read(tmp_path, CLEAN, header=0)
     assert read(tmp_path, "0,1\n5,6\n", header=True) == [[5, 6]]
     assert read(tmp_path, "0,1\n5,6\n", header=False) == [[0, 1], [5, 6]]
     assert read(tmp_path, "0,5\n1,6\n2,7\n", index=True) == [[5], [6], [7]]

@@ -1,5 +1,6 @@
 """The explorer with no front end."""
 
+import contextvars
 import gc
 import io
 import threading
@@ -238,7 +239,7 @@ def test_hover_click_and_keys_explain_a_cell(opened):
     assert text_of(explorer._display.hover) == "Cell (-1, -1) holds 10"
     send(explorer, type="click", place=[3, 3])
     settle(explorer)
-    assert "Round 2: 6 - 0 = 6 among 3" in explorer._display.explanation.value
+    assert "Round 2: its lead is 6 - 0 = 6. That among 3" in explorer._display.explanation.value
     assert explorer._display.screen.frame["overlay"].count("<polygon") == 4
     explorer.step = 3
     assert "holds 2 at step 3" in explorer._display.explanation.value
@@ -261,6 +262,71 @@ def test_zoom_reaches_the_numbers_and_pan_moves_the_window(opened):
     section(explorer, "View").fit.click()
     settle(explorer)
     assert explorer.view == {}
+
+
+def test_an_observers_own_work_is_not_cancelled(opened):
+    explorer, finals = opened(aw.Explorer()), []
+
+    def observe(_):
+        time.sleep(0.15)  # past the time that a click may take
+        finals.append(aw.Run("aether", 10**4).final().step)
+
+    explorer.observe(observe, "step")
+    explorer._transport.forward.click()
+    settle(explorer)
+    assert finals == [137]
+
+
+def test_threads_inherit_the_context_that_the_kernel_needs(opened):
+    explorer, parent, seen = opened(aw.Explorer()), contextvars.ContextVar("parent"), set()
+    parent.set("cell")
+    explorer.observe(lambda _: seen.add(parent.get(None)), "step")
+    explorer.speed, explorer.playing = 60, True
+    settle(explorer)
+    assert seen == {"cell"}
+
+
+def test_an_assignment_does_not_wait_for_an_endless_seek(opened):
+    explorer = opened(aw.Explorer(lambda value, neighbours: [0, 0, 0, value], 5))
+    explorer._transport.end.click()
+    explorer.view = {"cmap": "gray"}
+    explorer.set_trait("step", 2)
+    assert (explorer.view, explorer.grid[0, 2]) == ({"cmap": "gray"}, 5)
+
+
+def test_a_download_survives_a_click(opened, monkeypatch):
+    explorer, sent = opened(aw.Explorer("aether", 10**5, step=60)), {}
+    monkeypatch.setattr(explorer._display.screen, "download", sent.__setitem__)
+    save = section(explorer, "Save")
+    save.kind.value = "Movie (GIF)"
+    save.download.click()
+    send(explorer, type="click", place=[20, 20])
+    settle(explorer)
+    assert list(sent) == ["aether.gif"]
+
+
+def test_a_held_slider_does_not_stretch_and_play_leaves_the_step_box_alone(opened):
+    explorer = opened(aw.Explorer("aether", 10**9))
+    controls = explorer._transport
+    end = controls.slider.max
+    for held in (True, False):
+        send(explorer, type="scrub", step=end, held=held)
+        settle(explorer)
+        assert (controls.slider.max == end) == held
+    typed = record(controls.typed_step, "value")
+    explorer.playing = True
+    until(lambda: explorer.step > end + 3)
+    assert typed == [""]
+
+
+def test_the_side_follows_and_resizes_a_finite_grid(opened):
+    explorer = opened(aw.Explorer("aether", [[1, 2], [3, 4]], edges="wrap"))
+    start = section(explorer, "Start")
+    assert start.side.value == "2"
+    start.side.value = "5"
+    start.edges.value = "wall"
+    settle(explorer)
+    assert (explorer.run.edges, explorer.grid.shape, explorer.grid[0, 0]) == ("wall", (5, 5), 4)
 
 
 def test_menus_never_go_blank(opened):
@@ -359,6 +425,9 @@ def test_presets_open_from_the_menu_and_from_code(opened, name):
     settle(explorer)
     assert_shows(explorer, opened(aw.Explorer.preset(name)).grid)
     assert explorer.view == aw.PRESETS[name].view
+    explorer._choice.seed.value = "101"
+    settle(explorer)
+    assert (explorer.view, section(explorer, "Start").preset.index) == ({}, 0)
 
 
 def test_a_comparison_plays_until_every_run_rests(opened):

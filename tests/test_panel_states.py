@@ -6,7 +6,6 @@ from hypothesis.stateful import RuleBasedStateMachine, rule
 
 import aether_widgets as aw
 from aether_widgets._drawing.quantities import QUANTITIES
-from aether_widgets._widgets.binding import select
 from tests.panels import assert_shows, section, send, settle
 
 
@@ -53,7 +52,7 @@ class Classroom(RuleBasedStateMachine):
 
     @rule(edges=st.sampled_from([None, "wrap", "wall"]))
     def choose_edges(self, edges):
-        select(self.start.edges, edges)
+        self.start.edges.value = edges
 
     @rule(name=st.sampled_from(["random", "undo"]))
     def change_start(self, name):
@@ -65,8 +64,8 @@ class Classroom(RuleBasedStateMachine):
         wedge=st.booleans(),
     )
     def choose_view(self, show, parity, wedge):
-        select(self.view.controls["show"], show)
-        select(self.view.controls["parity"], parity)
+        self.view.controls["show"].value = show
+        self.view.controls["parity"].value = parity
         self.view.wedge.value = wedge
 
     @rule(offset=st.integers(-2, 2), diagonal=st.booleans())

@@ -23,6 +23,7 @@ def test_steps_in_any_order_slices_and_iteration():
     assert [grid.step for grid in run[-2:]] == [6, 7]
     assert [grid.step for grid in run[::-3]] == [7, 4, 1]
     assert (run[-1].step, len(run[:]), run[1:4][-1].step) == (7, 8, 3)
+    assert len(run[-3:100]) == len(run[5:100])
     assert run[:2] == [run[0], run[1]]
     with pytest.raises(IndexError):
         run[-9]
@@ -63,6 +64,12 @@ def test_printed_table():
 @pytest.mark.parametrize("seed", [[[1, 2], [3, 4]], [[0, 0, 0, 4], [0, 2, 0, 0]], [2**63, -1, 5]])
 def test_an_array_has_its_origin_at_half_its_shape(seed):
     assert plain.cells_of(aw.Run("aether", seed)[0]) == plain.cells_of(np.array(seed, object))
+
+
+def test_a_grid_or_a_row_from_a_file_can_be_a_seed():
+    lopsided = aw.Run("aether", aw.sources({(0, 1): 5, (0, 2): 7}))[0]
+    assert aw.Run("aether", lopsided)[0] == lopsided
+    assert aw.Run("aether", [[1, 2, 3]], dims=1)[0].shape == (3,)
 
 
 def test_unsigned_and_narrow_seeds_are_exact_and_copied():
@@ -107,7 +114,7 @@ def test_plane_and_profile_of_a_lopsided_grid():
         (("aether", 1), {"edges": "wrap"}, "needs a shape"),
         (("aether", 1), {"shape": (3, 3)}, "needs edges"),
         (("aether", 1), {"edges": "torus", "shape": (3, 3)}, "'wrap', 'wall'"),
-        (("aether", [[1]]), {"edges": "wall", "shape": (3, 3)}, "whole grid"),
+        (("aether", [[1, 2]]), {"edges": "wall", "shape": (3, 1)}, "does not fit"),
     ],
 )
 def test_bad_arguments_name_their_cause(arguments, options, cause):

@@ -64,6 +64,8 @@ def test_a_custom_rule_must_be_supplied():
         aw.load(path)
     with pytest.raises(aw.InputError, match="another rule"):
         aw.load(path, lambda value, neighbours: [0, value // 2])
+    with pytest.raises(aw.InputError, match="another rule"):  # the same for the first step only
+        aw.load(path, lambda v, around: plain.wind(v, around) if 500 in (v, *around) else [0, 0])
 
 
 def rewritten(path, edit, **members):

@@ -59,8 +59,8 @@ def student_rule(edits):
 def test_known_mistakes_are_caught_and_named(name, edits):
     report = aw.check_rule(student_rule(edits))
     assert not report.ok
-    assert name in report.mistake
-    assert report.mistake in str(report)
+    assert report.mistake
+    assert name in str(report).partition("known mistake:")[2].splitlines()[0]
     assert "def " not in str(report)
 
 
@@ -158,6 +158,9 @@ def test_rules_may_return_numpy_integers_and_must_take_two_arguments():
 
 
 def test_check_answer():
+    assert aw.check_answer(0.49, 0.5, within=0.05).ok
+    assert not aw.check_answer("x", 0.5, within=0.05).ok
+    assert not aw.check_answer([np.ones(2), np.ones((2, 2))], [1, 1]).ok
     assert aw.check_answer([3, 1], (3, 1)).ok
     assert aw.check_answer([[32]], aw.Run("spread", 32)[0]).ok
     assert str(aw.check_answer(..., 2)) == "Not answered yet."

@@ -102,6 +102,11 @@ def test_a_long_space_time_diagram_samples_its_steps():
     assert scene.values[100].tolist() == [run[800][x] for x in scene.section.coordinates()[0][0]]
 
 
+def test_a_log_scale_does_not_hide_negative_values():
+    scale = tight_scene(aw.Run("aether", -1000)[1], {"scale": "log"}).scale
+    assert (scale.kind, scale.low) == ("symlog", -1000)
+
+
 def test_zoom_and_wedge():
     grid = aw.Run("aether", 101)[3]
     assert tight_scene(grid, {"center": (-1, 1), "span": 3}).values.tolist() == [
@@ -141,6 +146,7 @@ def test_scales(view, limits, of_ten):
         ({"axes": (1, 1)}, "two different"),
         ({"at": (1,)}, "not shown"),
         ({"diagonal": 0}, "not shown"),
+        ({"center": (1, 1)}, "needs a span"),
         ({"modulus": 0}, "at least 2"),
     ],
 )

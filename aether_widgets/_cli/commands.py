@@ -5,7 +5,6 @@ import sys
 import time
 from argparse import Namespace
 from dataclasses import fields
-from pathlib import Path
 
 from aether_widgets._drawing.images import IMAGE_FORMATS, save_image
 from aether_widgets._drawing.movies import save_movie
@@ -13,7 +12,7 @@ from aether_widgets._drawing.view import View, make_view
 from aether_widgets._engine.grid import Grid
 from aether_widgets._engine.run import Run
 from aether_widgets._errors import InputError
-from aether_widgets._files.disk import as_path
+from aether_widgets._files.disk import as_path, require_folder
 from aether_widgets._files.grids import read_grid, write_grid
 from aether_widgets._files.runs import load
 from aether_widgets._numbers import digits, one_of, whole
@@ -30,7 +29,10 @@ def run(options: Namespace) -> None:
     _require_free(options.save, options.force or resumes_in_place)
     if options.output:
         one_of(as_path(options.output).suffix.lower(), "The output's file type", (".csv", ".npy"))
-    chosen, path = _make_run(options), options.save or options.resume
+    path = options.save or options.resume
+    if path and options.output and as_path(path).resolve() == as_path(options.output).resolve():
+        raise InputError("The saved run and the output need different files.")
+    chosen = _make_run(options)
     grid = _compute_and_save(chosen, options, path) if path else _compute(chosen, options)
     if options.output:
         write_grid(grid, options.output)
@@ -39,8 +41,7 @@ def run(options: Namespace) -> None:
     ):
         print(grid)
     if options.print != "grid":
-        final = chosen._timeline.final_step
-        rest = ", at rest" if final is not None and grid.step >= final else ""
+        rest = ", at rest" if chosen._timeline.rests_at(grid.step) else ""
         print(
             f"step {digits(grid.step)}, total {digits(grid.total)}, peak {digits(grid.peak)}, "
             f"width {grid.width}{rest}"
@@ -72,6 +73,7 @@ def render(options: Namespace) -> None:
 
 
 def _make_run(options: Namespace) -> Run:
+    whole(options.step or 0, "--step", 0)
     world = {name: getattr(options, name) for name in ("dims", "edges", "shape")}
     if options.resume:
         if any(part is not None for part in (options.rule, options.grid, *world.values())):
@@ -82,13 +84,11 @@ def _make_run(options: Namespace) -> Run:
     if options.rule is None or (options.seed is None) == (options.grid is None):
         raise InputError("Give a rule and either a seed or --grid, as in: aether 101")
     seed = options.seed if options.grid is None else read_grid(options.grid)
-    if options.grid and options.dims == 1 and 1 in seed.shape:
-        seed = seed.ravel()
     return Run(options.rule, seed, **world, memory_limit=options.memory_limit)
 
 
 def _compute(chosen: Run, options: Namespace) -> Grid:
-    return chosen.final() if options.step is None else chosen[whole(options.step, "--step", 0)]
+    return chosen.final() if options.step is None else chosen[options.step]
 
 
 def _compute_and_save(chosen: Run, options: Namespace, path: str) -> Grid:
@@ -115,9 +115,8 @@ def _require_free(name: str | None, may_overwrite: bool) -> None:
     """Checked before any work is done, so that none is lost."""
     if name is None:
         return
-    path: Path = as_path(name)
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write {name}: the folder {path.parent} does not exist.")
+    path = as_path(name)
+    require_folder(path)
     is_taken = any(path.iterdir()) if path.is_dir() else path.exists()
     if is_taken and not may_overwrite:
         raise InputError(f"{name} exists. Add --force to overwrite it.")

@@ -31,6 +31,8 @@ def draw(grid: Grid, ax: Axes | None = None, **view: Any) -> AxesImage:
         import matplotlib.pyplot as plt
 
         ax = plt.gca()
+    if not isinstance(ax, Axes):
+        raise InputError(f"ax must be one Matplotlib Axes, not {describe(ax)}.")
     return draw_scene(scene, ax)
 
 
@@ -44,7 +46,7 @@ def tight_scene(grid: Grid, options: dict[str, Any]) -> Scene:
 def draw_scene(scene: Scene, ax: Axes, vector: bool = False) -> AxesImage:
     window, shades = scene.window, scene.shades(precise=True)
     ruled = max(shades.shape) <= _RULED_CELLS
-    blank = (shades == 0) & ruled | (False if scene.hidden is None else scene.hidden)
+    blank = (scene.unmasked == 0) & ruled | (False if scene.hidden is None else scene.hidden)
     left, top = window.left - 0.5, window.top - window.stride / 2
     right, bottom = left + window.columns, top + window.rows * window.stride
     image = ax.imshow(

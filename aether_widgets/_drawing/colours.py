@@ -88,18 +88,20 @@ def choose_scale(low: int, high: int, view: View, dims: int) -> ColourScale:
     """For data from `low` to `high`. With negative values, zero is at the middle."""
     if categories := QUANTITIES[view.show].categories:
         return ColourScale(min(categories), max(categories), "linear", 1, categories)
+    # A space-time diagram has the seed in it, which would leave the rest of a linear scale dark.
+    kind = view.scale or ("symlog" if dims == 1 and view.show != "modulo" else "linear")
+    if kind == "log" and (view.limits[0] if view.limits else low) < 0:
+        kind = "symlog"  # negative values have no logarithm, and must not vanish
     largest = max(high, -low, *map(abs, view.limits or ()))
     if view.limits:
         low, high = view.limits
     elif view.show == "modulo":
         low, high = 0, view.modulus - 1
-    elif view.scale != "log" and (low < 0 or view.show.startswith("change")):
+    elif kind != "log" and (low < 0 or view.show.startswith("change")):
         low, high = -max(largest, 1), max(largest, 1)
-    if view.scale == "log":
+    if kind == "log":
         low = max(low, 1)
     unit = float_unit(largest)
-    # A space-time diagram has the seed in it, which would leave the rest of a linear scale dark.
-    kind = view.scale or ("symlog" if dims == 1 and view.show != "modulo" else "linear")
     return ColourScale(low, max(high, low + unit), kind, unit)
 
 

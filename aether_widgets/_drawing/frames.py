@@ -71,7 +71,7 @@ class Painter:
         width, height = (columns * pixels, rows * pixels) if pixels else self._shrunk_size(scene)
         indices = self._imshow(palettes.fractions_of(scene, None if pixels else (width, height)))
         if pixels >= RULED_PIXELS:
-            indices[scene.shades() == 0] = PAPER
+            indices[scene.unmasked == 0] = PAPER
 
         sheet = np.full(self.size[::-1], PAPER, np.uint8)
         left, top = _LEFT + (self.area - width) // 2, self._top + (self.area - height) // 2
@@ -122,8 +122,8 @@ class Painter:
             _stamp(sheet, ink(label, _FONT), left + 22, y, align=0)
 
 
-def still_picture(grid: Grid, view: View | None = None) -> bytes:
-    view = view or View()
+def still_picture(grid: Grid) -> bytes:
+    view = View()
     return Painter(titled=True).paint(make_scene(grid, view, choose_window(grid, view))).png()
 
 

@@ -164,6 +164,9 @@ def _write_pngs(movie: Movie, folder: Path) -> None:
     for number, frame in enumerate(movie.frames):
         with replacing(folder / f"frame_{number:04}.png") as temporary:
             temporary.write_bytes(frame.png())
+    for left_over in folder.glob("frame_" + "[0-9]" * 4 + ".png"):
+        if int(left_over.stem[-4:]) >= len(movie.steps):  # the end of an earlier, longer movie
+            left_over.unlink()
 
 
 MOVIE_FORMATS = {".gif": _write_gif, ".mp4": _write_mp4, ".html": _write_html, "": _write_pngs}

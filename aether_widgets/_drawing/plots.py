@@ -21,7 +21,7 @@ class Plots:
         self._figure = Figure(figsize=(5.9, 2.8), dpi=100)
         FigureCanvasAgg(self._figure)
         margins = {"left": 0.1, "right": 0.96, "top": 0.91, "bottom": 0.09}
-        places = self._figure.add_gridspec(2, 3, wspace=0.5, hspace=0.65, **margins)
+        places = self._figure.add_gridspec(2, 3, wspace=0.62, hspace=0.65, **margins)
         spots = places[0, 0], places[0, 1], places[0, 2], places[1, 0], places[1, 1:]
         self._axes = [self._figure.add_subplot(spot) for spot in spots]
         self._lines, self._cursors = [], []

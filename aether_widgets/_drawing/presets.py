@@ -1,13 +1,15 @@
 """Pictures worth seeing, each a few seconds away."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 
 from aether_widgets._engine.run import Run
 
 
-class Preset(NamedTuple):
+@dataclass(frozen=True)
+class Preset:
     rule: str
     seed: int
     dims: int

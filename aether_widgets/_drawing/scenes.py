@@ -24,7 +24,8 @@ class Scene:
     view: View
     window: Window
     section: Section
-    values: Array  # of the view's quantity
+    values: Array  # of the view's quantity; 0 where hidden and in gaps
+    unmasked: Array
     hidden: Array | None  # not part of the picture
     gaps: Array | None  # of the other parity
     scale: ColourScale
@@ -109,18 +110,15 @@ def make_scene(grid: Grid, view: View, window: Window) -> Scene:
     if grid._cells.edges:
         for x, first, side in zip(section.coordinates(), *grid._cells.bounds, strict=True):
             masks.append((x < first) | (x >= first + side))
-    if view.scale == "log" and not quantity.categories:
-        masks.append(values < 0)  # they have no logarithm
 
     hidden = _union(masks, values.shape)
     gaps = (~even if view.parity == "even" else even) if view.parity else None
     ignored = _union([mask for mask in (hidden, gaps) if mask is not None], values.shape)
     shown = values if ignored is None else values[~ignored]
     low, high = (int(shown.min()), int(shown.max())) if shown.size else (0, 0)
-    if ignored is not None:
-        values = values * ~ignored
+    masked = values if ignored is None else values * ~ignored
     scale = choose_scale(low, high, view, grid.dims)
-    return Scene(grid, view, window, section, values, hidden, gaps, scale)
+    return Scene(grid, view, window, section, masked, values, hidden, gaps, scale)
 
 
 def _step_in_row(window: Window, row: int) -> int:

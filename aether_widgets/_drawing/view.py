@@ -72,6 +72,8 @@ def make_view(options: Mapping[str, Any], dims: int) -> View:
         "center": wholes(raw.center, "center", 2, -FURTHEST, FURTHEST),
         "span": None if raw.span is None else whole(raw.span, "span", 1, MAX_SPAN),
     }
+    if checked["center"] != View.center and raw.span is None:
+        raise InputError("center needs a span: the number of cells to show across.")
     return View(**{**options, **checked, **_slice_options(raw, dims)})
 
 

@@ -25,7 +25,7 @@ def choose_window(grid: Grid, view: View, area: int | None = AREA) -> Window:
     """With an `area`, sizes come from a short ladder, so the picture keeps still as it grows."""
     corner, shape = grid._cells.bounds
     axes = (0, 0) if grid.dims == 1 else view.axes
-    reaches = [max(-corner[axis], corner[axis] + shape[axis] - 1) for axis in axes]
+    reaches = [grid._cells.reach[axis] for axis in axes]
     if view.span:
         top, left = (middle - view.span // 2 for middle in view.center)
         return Window(max(top, 0) if grid.dims == 1 else top, left, view.span, view.span)

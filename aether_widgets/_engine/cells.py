@@ -57,6 +57,11 @@ class Cells(ABC):
     def peak(self) -> int:
         return peak_of(self.values)
 
+    @property
+    def reach(self) -> Point:
+        """How far `bounds` extends from the origin, on each axis."""
+        return tuple(max(-c, c + n - 1) for c, n in zip(*self.bounds, strict=True))
+
     def spans(self, point: Point) -> bool:
         """Whether the point lies within `bounds`."""
         return all(0 <= x - c < n for x, c, n in zip(point, *self.bounds, strict=True))

@@ -28,7 +28,7 @@ class Grid:
     def __init__(self, timeline: Timeline, step: int, cells: Cells) -> None:
         self._step, self._cells = step, cells
         self._rule: Rule = timeline.rule
-        self._start, self._memory_limit = timeline.start, timeline.memory_limit
+        self._start, self._first_limit = timeline.start, timeline.memory_limit
         # Weak, so that keeping a grid does not keep all of its run's checkpoints
         self._timeline: weakref.ref[Timeline] | None = weakref.ref(timeline)
 
@@ -68,7 +68,7 @@ class Grid:
 
     @property
     def origin(self) -> Point:
-        """The origin's index in `numpy.asarray(grid)`."""
+        """The origin's index in `numpy.asarray(grid)`. It is out of range if the pattern left."""
         return tuple(-offset for offset in self._cells.bounds[0])
 
     def plane(self, axes: tuple[int, int] = (0, 1), at: Point | None = None) -> Array:
@@ -129,6 +129,18 @@ class Grid:
         from aether_widgets._drawing.frames import still_picture
 
         return still_picture(self)
+
+    @property
+    def _memory_limit(self) -> int:
+        alive = self._timeline() if self._timeline else None
+        return alive.memory_limit if alive else self._first_limit
+
+    def _centred(self) -> Array:
+        """As a seed, which has its origin in the middle."""
+        if self.origin == tuple(side // 2 for side in self.shape):
+            return np.asarray(self)
+        reach = self._cells.reach
+        return self._block(tuple(-r for r in reach), tuple(2 * r + 1 for r in reach))
 
     def _history(self) -> Timeline:
         """The run that made this grid, or a fresh one like it if that is gone."""

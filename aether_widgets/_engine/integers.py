@@ -36,7 +36,10 @@ def narrowed(values: Array) -> Array:
 
 def widened(values: Array, headroom: int = 1) -> Array:
     """A copy in int64, or in Python ints if `headroom` times the peak would not fit."""
-    fits = values.itemsize < 4 or peak_of(values) * headroom < 2**63
+    fits = values.itemsize < 4 or (
+        int(values.min(initial=0)) * headroom >= -(2**63) + (headroom > 1)
+        and int(values.max(initial=0)) * headroom < 2**63
+    )
     return values.astype(np.int64 if fits else object)
 
 
@@ -65,5 +68,5 @@ def require_memory(needed: int, limit: int, what: str) -> None:
         amount = f"about {-(-needed // 10**6):,} MB" if needed < 10**18 else "far too much memory"
         raise MemoryLimitError(
             f"{what} would need {amount}, and the memory limit is {limit / 1e6:,g} MB. "
-            "Choose something smaller, or raise memory_limit."
+            "Choose something smaller. A Run or an Explorer can be given a higher memory_limit."
         )

@@ -50,7 +50,9 @@ class Run:
         found = find_rule(rule)
         memory_limit = whole(memory_limit, "memory_limit", 1)
         self._cache_bytes = whole(cache_bytes, "cache_bytes", 0)
-        self._seed = read_seed(seed, memory_limit)
+        self._seed = read_seed(seed._centred() if isinstance(seed, Grid) else seed, memory_limit)
+        if dims == 1 and not isinstance(self._seed, int) and self._seed.shape[:-1] == (1,):
+            self._seed = self._seed[0]  # a text file cannot tell a 1D grid from a single row
         symmetric = found.array_form is not None
         start = start_cells(self._seed, dims, edges, shape, symmetric, memory_limit)
         self._timeline = Timeline(found, start, memory_limit, self._cache_bytes)
@@ -150,13 +152,15 @@ class Run:
             yield grid
 
     def __repr__(self) -> str:
-        seed = digits(self._seed) if isinstance(self._seed, int) else f"<array {self._seed.shape}>"
         finite = f", edges={self.edges!r}, shape={self.shape}" if self.edges else ""
-        return f"Run({self._timeline.rule.name!r}, {seed}, dims={self.dims}{finite})"
+        return f"Run({self._timeline.rule.name!r}, {self._seed_text()}, dims={self.dims}{finite})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process gets the recipe, and computes the steps that it needs."""
         return _rebuild, (self._arguments(),)
+
+    def _seed_text(self) -> str:
+        return digits(self._seed) if isinstance(self._seed, int) else f"<array {self._seed.shape}>"
 
     def _arguments(self) -> dict[str, Any]:
         names = ("rule", "seed", "dims", "edges", "shape", "memory_limit")
@@ -170,9 +174,10 @@ class Run:
         if stride == 0:
             raise InputError("The stride of a slice cannot be 0.")
         last = start if stride and stride < 0 else stop
-        needs_end = last is None or min(start or 0, stop or 0) < 0
-        count = self.final().step + 1 if needs_end or last is None else last + 1
-        return range(count)[start:stop:stride]
+        if last is None or min(start or 0, stop or 0) < 0:
+            end = self.final().step + 1
+            start, stop = (n if n is None or n >= 0 else max(n + end, 0) for n in (start, stop))
+        return range(end if last is None else max(start or 0, stop or 0) + 1)[start:stop:stride]
 
 
 def _rebuild(arguments: dict[str, Any]) -> Run:

@@ -1,6 +1,7 @@
 """Turns what users give as a seed into the cells of step 0, and builds common seeds."""
 
 import math
+import operator
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -77,8 +78,8 @@ def start_cells(
             raise InputError(f"edges={edges!r} needs a shape, or an array as the seed.")
         axes = (dims or 2) if sides is None else whole(len(sides), "shape's length", 1, MAX_DIMS)
         seed = np.full((1,) * axes, seed, dtype=object)
-    elif sides not in (None, seed.shape):
-        raise InputError(f"shape is {sides}, but the seed is the whole grid and has {seed.shape}.")
+    elif sides and (len(sides) != seed.ndim or any(map(operator.lt, sides, seed.shape))):
+        raise InputError(f"A seed of shape {seed.shape} does not fit in a grid of shape {sides}.")
     if dims not in (None, seed.ndim):
         raise InputError(f"dims is {dims}, but the seed or shape has {seed.ndim} axes.")
 

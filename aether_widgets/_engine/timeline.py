@@ -36,6 +36,10 @@ class Timeline:
                 self.cycle = self._find_cycle(*self._repeat, progress)
             return cells
 
+    def rests_at(self, step: int) -> bool:
+        """As far as is known."""
+        return self.final_step is not None and step >= self.final_step
+
     def set_memory_limit(self, limit: int) -> None:
         self.memory_limit, self._parked = limit, []
 

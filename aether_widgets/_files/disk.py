@@ -4,7 +4,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from aether_widgets._errors import InputError
@@ -23,8 +23,7 @@ def as_path(path: FilePath) -> Path:
 def replacing(path: FilePath) -> Iterator[Path]:
     """Gives a temporary path beside `path`, which takes its place only once it is complete."""
     target = as_path(path).resolve()
-    if not target.parent.is_dir():
-        raise InputError(f"Cannot write {path}: the folder {target.parent} does not exist.")
+    require_folder(target)
     if target.is_dir():
         raise InputError(f"Cannot write {path}: it is a folder.")
     temporary = target.with_name(f".{uuid.uuid4().hex[:12]}.partial{target.suffix}")
@@ -35,8 +34,16 @@ def replacing(path: FilePath) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, temporary)
         temporary.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def require_folder(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path.name}: the folder {path.parent} does not exist.")
 
 
 def write_text(path: FilePath, text: str) -> None:

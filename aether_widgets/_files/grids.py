@@ -27,6 +27,8 @@ def read_grid(path: FilePath, *, header: bool | None = None, index: bool | None 
     `header` and `index` say whether the first row and the first column are labels. They are
     needed only where the file leaves that in doubt.
     """
+    if any(option is not None and type(option) is not bool for option in (header, index)):
+        raise InputError("header and index must be True or False. They are not row numbers.")
     return parse_grid(read_bytes(path, MAX_FILE_BYTES), as_path(path).name, header, index)
 
 

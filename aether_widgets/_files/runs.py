@@ -14,6 +14,7 @@ from aether_widgets._engine.timeline import FOREVER
 from aether_widgets._errors import InputError
 from aether_widgets._files.disk import FilePath, as_path, replacing
 from aether_widgets._numbers import describe, whole, wholes
+from aether_widgets._rules import BUILT_IN
 from aether_widgets._rules.rule import RuleFunction
 
 FORMAT = "aether-widgets run"
@@ -44,8 +45,9 @@ def save(run: Run, path: FilePath) -> None:
     seed = np.array(run.seed, object) if isinstance(run.seed, int) else run.seed
     size, data = packing.pack_integers(seed)
     members, grids = {"seed": data}, []
-    # Step 1 lets `load` notice that it was handed some other function as the rule.
-    for step in sorted({min(1, reached), reached} - {0}):
+    # A first and a last move let `load` notice that it was handed some other function as the rule.
+    steps = {1, reached - 1, reached} if timeline.rule.function else {reached}
+    for step in sorted(step for step in steps if 0 < step <= reached):
         entry, members[f"step-{step}"] = packing.pack(timeline.cells_at(step))
         grids.append({"step": step, **entry})
     header = {
@@ -107,18 +109,20 @@ def _read(archive: zipfile.ZipFile, rule: RuleFunction | None, limits: dict[str,
         )
     if not header["custom"] and rule is not None:
         raise _Refusal(f"uses the built-in rule {describe(header['rule'])}, so pass no rule")
+    if not header["custom"] and header["rule"] not in BUILT_IN:
+        raise _Refusal(f"needs a rule {describe(header['rule'])}. Upgrade aether-widgets")
     require_memory(sum(info.file_size for info in archive.infolist()), limit, "This file")
 
     seed = packing.unpack_array(header["seed"], _member(archive, "seed"), limit)
     world = {name: header[name] for name in ("dims", "edges", "shape")}
     run = Run(rule or header["rule"], seed, **world, **limits)
     timeline = run._timeline
-    for entry in header["grids"][:2]:
-        step = whole(entry["step"], "step", 1, FOREVER)
+    for entry in header["grids"]:
+        step = whole(entry["step"], "step", run.reached + 1, FOREVER)
         cells = packing.unpack(entry, _member(archive, f"step-{step}"), timeline.start, limit)
         if cells.total != timeline.start.total:
             raise InputError("the total is not conserved")
-        if rule and step == 1 and cells.count_differences(timeline.cells_at(1)):
+        if rule and step == run.reached + 1 and cells.count_differences(timeline.cells_at(step)):
             raise _Refusal(f"was made with another rule than this one: {describe(header['rule'])}")
         timeline.checkpoints.keep(step, cells)
     if header["final_step"] is not None:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Self
 
+import numpy as np
+
 from aether_widgets._engine.integers import Array, exact_array
 from aether_widgets._files.disk import FilePath, write_text
 from aether_widgets._numbers import digits
@@ -20,6 +22,14 @@ class Table(dict[str, Array]):
     def to_csv(self, path: FilePath) -> None:
         write_text(path, csv_text([list(self), *self._rows()]))
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, dict):
+            return NotImplemented
+        return self.keys() == other.keys() and all(np.array_equal(self[k], other[k]) for k in self)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
     def __repr__(self) -> str:
         rows = self._rows()
         if len(rows) > 2 * _ROWS_AT_EACH_END + 1:
@@ -29,7 +39,7 @@ class Table(dict[str, Array]):
         return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
 
     def _rows(self) -> list[list[str]]:
-        columns = (column.tolist() for column in self.values())
+        columns = (np.array(column, object).tolist() for column in self.values())
         return [
             [digits(item) if isinstance(item, int) else str(item) for item in row]
             for row in zip(*columns, strict=True)

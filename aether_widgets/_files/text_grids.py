@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 
 from aether_widgets._engine.integers import Array, exact_array
@@ -13,6 +14,7 @@ from aether_widgets._parsing import normalise, parse_literal
 
 _BOX_LINE = re.compile(r"\+(-+\+)+")
 _LAYER = re.compile(r"x1 = -?\d+(, x\d = -?\d+)*")
+_TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 _PLAIN = re.compile(r"-?[1-9][0-9]{0,17}|0")
 
 
@@ -31,11 +33,14 @@ def parse_text(text: str, header: bool | None, index: bool | None) -> Array:
 
 
 def _parse_boxed(lines: list[str]) -> Array:
-    rows, layers = [], []
+    rows: list[Row] = []
+    layers = []
     for number, line in enumerate(lines, 1):
         if _LAYER.fullmatch(line):
             layers.append(line.split(", "))
         elif line.startswith("|") and line.endswith("|"):
+            if rows and not layers and number > rows[-1].number + 2:
+                raise InputError(f"row {number}, column 1: a second table begins here.")
             rows.append(Row(number, [normalise(cell) for cell in line[1:-1].split("|")]))
         elif line and not _BOX_LINE.fullmatch(line) and (rows or line.startswith("|")):
             raise InputError(f"row {number}: {describe(line)} is not part of the table.")
@@ -59,7 +64,9 @@ def _without_titles(rows: list[Row]) -> list[Row]:
         if not cells:
             continue
         names = sum(map(is_name, cells))
-        stands_alone = len(cells) == 1 and row.cells[0] and row is not filled[-1]
+        stands_alone = (
+            len(cells) == 1 and row is not filled[-1] and bool(_TWO_LETTERS.search(row.cells[0]))
+        )
         is_header = _lacks_corner(row, rows[position + 1 :])
         is_prose = len(row.cells) != width and (names > 1 or len(row.cells) < width)
         if not is_name(cells[0]) or is_header or not (stands_alone or is_prose):
@@ -130,13 +137,18 @@ def _find_labels(
         header = numbered or (len(side) > 1 and _are_names(top[1:] if has_corner else top))
         if not header and len(side) > 1 and len(top) > 1 and _counts_from_zero(top):
             raise _doubt(rows[0].number, columns[0], "row", "header")
-        if not header and not top[0] and len(side) > 3 and _counts_from_zero(side[1:]):
-            raise _doubt(rows[1].number, columns[0], "column", "header")
+        if not header and has_corner and not top[0] and _corner_suggests_labels(rows, top, side):
+            raise InputError(
+                f"row {rows[0].number}, column {columns[0] + 1}: this blank could be a zero, or "
+                "the corner between labels. Write 0, or pass header=True or header=False."
+            )
     if index is None:
         labels = side[header:]
         unnamed = not top[0] or top[0].lower() in ("unnamed: 0", "index")
         index = len(top) > 1 and (_are_names(labels) or (header and (numbered or unnamed)))
-        counts_from_zero = len(labels) > 2 - header and _counts_from_zero(labels)
+        counts_from_zero = len(labels) > 2 - header and (
+            _counts_from_zero(labels) or (header and len(labels) > 2 and _counts_up(labels, (1,)))
+        )
         if not index and len(top) > 1 and counts_from_zero:
             raise _doubt(rows[header].number, columns[0], "column", "index")
     return bool(header), bool(index)
@@ -144,8 +156,9 @@ def _find_labels(
 
 def _doubt(row: int, column: int, line: str, option: str) -> InputError:
     return InputError(
-        f"row {row}, column {column + 1}: this {line} counts 0, 1, ..., so it could be labels or "
-        f"values. Delete it, write its 0 as +0, or pass {option}=True or {option}=False."
+        f"row {row}, column {column + 1}: this {line} counts up, so it could be labels or "
+        f"values. Delete it, write a + before its first number, "
+        f"or pass {option}=True or {option}=False."
     )
 
 
@@ -166,8 +179,10 @@ def _are_names(cells: list[str]) -> bool:
     return bool(cells) and all(map(is_name, cells))
 
 
-def _counts_up(cells: list[str], starts: tuple[int, ...] | None = None) -> bool:
+def _counts_up(cells: list[str], starts: Sequence[int] | None = None) -> bool:
     """0, 1, 2 as pandas numbers things, or offsets such as -1, 0, 1."""
+    if cells[0].startswith("+"):  # the way to say that these are values
+        return False
     try:
         first = parse_literal(cells[0].replace(",", "."))
         return first in (starts or (0, -(len(cells) // 2))) and all(
@@ -178,7 +193,16 @@ def _counts_up(cells: list[str], starts: tuple[int, ...] | None = None) -> bool:
 
 
 def _counts_from_zero(cells: list[str]) -> bool:
-    return not cells[0].startswith("+") and _counts_up(cells, (0,))
+    return _counts_up(cells, (0,))
+
+
+def _corner_suggests_labels(rows: list[Row], top: list[str], side: list[str]) -> bool:
+    """Labels leave no other blank in the first column, and in a file with zeros none at all."""
+    if not all(side[1:]):
+        return False
+    writes_zeros = any("0" in row.cells for row in rows)
+    in_sequence = (len(line) > 2 and _counts_up(line[1:], range(-999, 999)) for line in (top, side))
+    return writes_zeros or (all(top[1:]) and any(in_sequence))
 
 
 def _numbers(rows: list[Row], columns: range, separator: str) -> Array:

@@ -1,6 +1,7 @@
 """Splits text into rows of cells, whatever separates them."""
 
 import csv
+import itertools
 import re
 from typing import NamedTuple
 
@@ -26,6 +27,8 @@ def split_rows(lines: list[str]) -> tuple[list[Row], str]:
     if declared:
         numbered = numbered[1:]
     separator = declared[1] if declared else _find_separator([line for _, line in numbered])
+    if separator == SPACES:
+        _require_aligned([(n, line) for n, line in numbered if line.strip() and not is_name(line)])
     return [Row(n, _split(line, separator, n)) for n, line in numbered], separator
 
 
@@ -37,9 +40,17 @@ def is_name(cell: str) -> bool:
 
 
 def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith(("#", "```")) and not _NOT_A_NAME.fullmatch(
-        re.split(r"[,;\t]", line)[0]
-    )
+    """A spreadsheet's ##### and #N/A are cells gone wrong, not comments."""
+    first_cell = re.split(r"[,;\t]", line)[0]
+    return bool(re.match(r"\s*(#+ |#\w|```)", line)) and not _NOT_A_NAME.fullmatch(first_cell)
+
+
+def _require_aligned(numbered: list[tuple[int, str]]) -> None:
+    """Between spaces, a blank cell would be lost. Lone numbers that do not line up betray one."""
+    if all(len(line.split()) == 1 for _, line in numbered):
+        for (_, above), (number, line) in itertools.pairwise(numbered):
+            if len(line) - len(line.lstrip()) > len(above.rstrip()):
+                raise InputError(f"row {number}, column 1: between spaces, write each zero out.")
 
 
 def _find_separator(lines: list[str]) -> str:

@@ -15,6 +15,7 @@ from aether_widgets._errors import RuleError
 from aether_widgets._numbers import describe, plural
 from aether_widgets._rules.rule import Rule, RuleFunction, direction_names
 
+FLOAT_HINT = " Floats come from `/`: divide with `//`."
 _WATCHED_CALLS = 2000
 _MOST_LINES = 300_000
 
@@ -110,7 +111,7 @@ def _fault_in(result: Any, count: int) -> str:
         return f"returned {plural(len(result), 'amount')}, {describe(result)}. {wanted}"
     for amount in result:
         if not hasattr(amount, "__index__") or getattr(amount, "shape", None):
-            hint = " Floats come from `/`: divide with `//`." if isinstance(amount, float) else ""
+            hint = FLOAT_HINT if isinstance(amount, float) else ""
             return f"returned {describe(result)}, and {describe(amount)} is not an integer.{hint}"
     return (
         f"returned {describe(result)} where everything is zero. It must give nothing there, "

@@ -14,7 +14,7 @@ from aether_widgets._engine.run import Run
 from aether_widgets._errors import InputError, RuleError
 from aether_widgets._numbers import describe, digits, one_of
 from aether_widgets._rules import BUILT_IN
-from aether_widgets._rules.custom import custom_rule
+from aether_widgets._rules.custom import FLOAT_HINT, custom_rule
 from aether_widgets._rules.rule import Rule, RuleFunction, direction_names
 from aether_widgets._teaching import neighbourhoods
 from aether_widgets._teaching.explanation import cell_name
@@ -51,12 +51,16 @@ class Report:
         return self.message
 
 
-def check_answer(answer: Any, expected: Any, hint: str = "") -> Report:
+def check_answer(answer: Any, expected: Any, hint: str = "", *, within: float = 0) -> Report:
     """Compares an exercise's answer with what is `expected`. `...` means not answered yet."""
     if answer is ... or answer is None:
         return Report(False, "Not answered yet.")
-    if np.array_equal(np.array(answer, dtype=object), np.array(expected, dtype=object)):
-        return Report(True, "Correct.")
+    with suppress(TypeError, ValueError):  # an answer of the wrong kind is simply wrong
+        given, due = np.array(answer, dtype=object), np.array(expected, dtype=object)
+        if given.shape == due.shape and np.all(
+            abs(given - due) <= within if within else given == due
+        ):
+            return Report(True, "Correct.")
     return Report(False, f"Not yet. {hint}".strip())
 
 
@@ -108,15 +112,15 @@ def check_rule(rule: RuleFunction, against: str = "aether", *, negative: bool = 
         _advice(mistake),
     ]
     message = "\n\n".join(filter(None, parts))
-    name = mistake.name if mistake else None
+    name = mistake.key if mistake else None
     return Report(False, message, name, value, around, tuple(expected), tuple(actual), step, cell)
 
 
 def _broken(error: RuleError, case: Case, right: Rule) -> Report:
-    mistake = FLOATS if "Floats come from" in str(error) else None
+    mistake = FLOATS if FLOAT_HINT in str(error) else None
     message = f"Not yet. {error}\n\n{_advice(mistake)}".strip()
     expected = tuple(right.gifts(case[0], case[1:]))
-    return Report(False, message, mistake.name if mistake else None, case[0], case[1:], expected)
+    return Report(False, message, mistake.key if mistake else None, case[0], case[1:], expected)
 
 
 def _advice(mistake: Mistake | None) -> str:

@@ -70,7 +70,7 @@ class Explanation:
             if level in (self.neighbours[i] for i in sharing.receivers) and (
                 level or len(self.rounds) > 1
             ):
-                amount = f"{grouped(sharing.holding)} - {_term(level)} = {amount}"
+                amount = f"its lead is {grouped(sharing.holding)} - {_term(level)} = {amount}. That"
         rest = f", remainder {grouped(sharing.remainder)}" if sharing.remainder else ""
         return (
             f"{amount} among {sharing.among} ({', '.join(sharers)}) is "

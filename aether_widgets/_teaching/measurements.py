@@ -18,6 +18,8 @@ _POLL_SECONDS = 0.1
 
 
 def measure(run: Run, steps: Iterable[int] | None) -> Table:
+    if not (steps is None or isinstance(steps, Iterable)):
+        raise InputError(f"steps must list the steps, as range(10) does, not {describe(steps)}.")
     chosen = range(run.final().step + 1) if steps is None else wholes(steps, "steps", lowest=0)
     rows: list[tuple[int, ...]] = []
     with task("Measuring", len(chosen)) as progress:

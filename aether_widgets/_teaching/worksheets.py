@@ -106,8 +106,7 @@ class Worksheets:
 
 def _table(grid: Grid, filled: bool) -> str:
     # As far as a value could have travelled, so that the size gives nothing away
-    corner, shape = grid._cells.bounds
-    reach = max(1, grid.step, *(max(-c, c + n - 1) for c, n in zip(corner, shape, strict=True)))
+    reach = max(1, grid.step, *grid._cells.reach)
     offsets = range(-reach, reach + 1)
     rows = ""
     for row in offsets:

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 import ipywidgets as widgets
+import traitlets
 
-from aether_widgets._drawing.view import make_view
 from aether_widgets._errors import InputError
+from aether_widgets._numbers import whole
 from aether_widgets._parsing import parse_integer
-from aether_widgets._widgets.player import LOCK, Player
+from aether_widgets._widgets.background import LOCK
+from aether_widgets._widgets.player import Player
+from aether_widgets._widgets.shown import view_for
 
 
 class Part:
@@ -49,8 +52,7 @@ class Part:
 
     def change_view(self, **changes: Any) -> None:
         request = self.player.wanted
-        dims = min(run.dims for run in request.runs)
-        self.player.ask(view=make_view(request.view.options() | changes, dims))
+        self.player.ask(view=view_for(request.runs, request.view.options() | changes))
 
 
 def number_box(description: str, value: str = "", **options: Any) -> Any:
@@ -58,16 +60,21 @@ def number_box(description: str, value: str = "", **options: Any) -> Any:
     return widgets.Text(value, description=description, continuous_update=False, **options)
 
 
-def number_in(box: Any) -> int:
+def number_in(box: Any, lowest: int | None = None, highest: int | None = None) -> int:
     try:
-        return parse_integer(box.value)
+        number = parse_integer(box.value)
     except InputError as error:
         raise InputError(f"{box.description}: {error}") from None
+    return whole(number, box.description, lowest, highest)
 
 
-def select(menu: Any, value: object) -> None:
-    """By position, because a menu whose value is set to None goes blank."""
-    menu.index = [choice for _, choice in menu.options].index(value)
+class Menu(widgets.Dropdown):  # type: ignore[misc]
+    """Here None is a choice like any other. A plain `Dropdown` goes blank on it."""
+
+    @traitlets.observe("value")
+    def _propagate_value(self, change: Any) -> None:
+        values = [value for _, value in self.options]
+        self.index = values.index(change["new"]) if change["new"] in values else None
 
 
 def set_visible(widget: Any, visible: object) -> None:

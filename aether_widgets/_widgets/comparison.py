@@ -5,7 +5,6 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from aether_widgets._drawing.view import make_view
 from aether_widgets._engine.grid import Grid
 from aether_widgets._engine.run import Run
 from aether_widgets._errors import InputError
@@ -14,7 +13,7 @@ from aether_widgets._widgets.binding import row, styled
 from aether_widgets._widgets.display import Display
 from aether_widgets._widgets.panel import Panel
 from aether_widgets._widgets.player import MAX_STEP
-from aether_widgets._widgets.shown import Request
+from aether_widgets._widgets.shown import Request, view_for
 
 _AREA = 288  # two fit across a laptop's window
 _MOST_RUNS = 6
@@ -31,8 +30,9 @@ class Comparison(Panel):
             if not isinstance(run, Run):
                 raise InputError(f"Comparison takes runs, one to an argument, not {describe(run)}.")
         whole(len(runs), "The number of runs", 2, _MOST_RUNS)
-        settings = [make_view(view, run.dims) for run in runs][0]  # noqa: RUF015 (checks them all)
-        super().__init__(Request(runs, settings, whole(step, "step", 0, MAX_STEP)), _AREA)
+        request = Request(runs, view_for(runs, view), whole(step, "step", 0, MAX_STEP))
+        super().__init__(request, _AREA)
+        self._player.borrowed = runs
         self._displays = [Display(self._player, index) for index in range(len(runs))]
         columns = []
         for run, display in zip(runs, self._displays, strict=True):

@@ -11,10 +11,11 @@ from aether_widgets._drawing.quantities import QUANTITIES
 from aether_widgets._drawing.scenes import Scene
 from aether_widgets._numbers import brief, grouped
 from aether_widgets._teaching.explanation import cell_name
+from aether_widgets._widgets.background import LOCK
 from aether_widgets._widgets.binding import Part, set_visible, styled
 from aether_widgets._widgets.front_end import Screen
 from aether_widgets._widgets.gestures import Gestures
-from aether_widgets._widgets.player import LOCK, Player
+from aether_widgets._widgets.player import Player
 from aether_widgets._widgets.shown import Shown
 
 _INVITATION = "Click a cell to see why it changes."
@@ -63,7 +64,7 @@ class Display(Part):
     def _status(self, scene: Scene) -> str:
         grid, timeline = scene.grid, self.player.shown.request.runs[self._index]._timeline
         badge = ""
-        if timeline.final_step is not None and grid.step >= timeline.final_step:
+        if timeline.rests_at(grid.step):
             badge = '<span class="aw-badge">at rest</span>'
         elif timeline.cycle:
             start, period = timeline.cycle
@@ -81,7 +82,7 @@ class Display(Part):
     def _under_pointer(self, scene: Scene) -> str:
         found = scene.locate(*self._pointer) if self._pointer else None
         if not found or not self._pointer:
-            return _INVITATION
+            return "Click or drag to change the start." if self.screen.painting else _INVITATION
         step, cell = found
         grid = (
             scene.grid

@@ -65,12 +65,15 @@ class Explorer(Panel):
                 memory_limit=memory_limit,
                 cache_bytes=cache_bytes,
             )
-        elif any(argument is not None for argument in (seed, dims, edges, shape)):
-            raise InputError("A Run already has its seed, dims, edges and shape.")
+        elif any(part is not None for part in (seed, dims, edges, shape)) or (
+            (memory_limit, cache_bytes) != (MEMORY_LIMIT, CACHE_BYTES)
+        ):
+            raise InputError("A Run already has its seed, dims, edges, shape and memory limits.")
         else:
             run = rule
         request = Request((run,), make_view(view, run.dims), whole(step, "step", 0, MAX_STEP))
         super().__init__(request, AREA)
+        self._player.borrowed = (run,) if run is rule else ()
         self._world = World(self._player)
         self._lay_out()
 
@@ -78,7 +81,8 @@ class Explorer(Panel):
     def preset(cls, name: str) -> "Explorer":
         """Opens one of `PRESETS`."""
         one_of(name, "The preset", PRESETS)
-        return cls(PRESETS[name].run(), step=PRESETS[name].step, **PRESETS[name].view)
+        preset = PRESETS[name]
+        return cls(preset.rule, preset.seed, preset.dims, step=preset.step, **preset.view)
 
     @property
     def run(self) -> Run:
@@ -91,10 +95,9 @@ class Explorer(Panel):
 
     def __repr__(self) -> str:
         run, grid = self.run, self.grid
-        seed = digits(run.seed) if isinstance(run.seed, int) else f"<array {run.seed.shape}>"
         return (
-            f"Explorer(rule={run._timeline.rule.name!r}, seed={seed}, step={grid.step}, "
-            f"total={digits(grid.total)})"
+            f"Explorer(rule={run._timeline.rule.name!r}, seed={run._seed_text()}, "
+            f"step={grid.step}, total={digits(grid.total)})"
         )
 
     def _model_values(self) -> dict[str, Any]:

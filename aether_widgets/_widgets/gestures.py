@@ -30,7 +30,7 @@ class Gestures(Part):
                 row, column = message["place"]
                 self._choose(row, column, toggle=True)
             case "scrub":
-                self.player.scrub(message["step"])
+                self.player.go(message["step"], message["held"])
             case "key":
                 self._press(message["key"])
             case "zoom":

@@ -10,12 +10,11 @@ import traitlets
 from PIL import Image
 
 from aether_widgets._drawing.frames import Painter
-from aether_widgets._drawing.view import make_view
 from aether_widgets._errors import InputError
 from aether_widgets._numbers import describe, whole, wholes
 from aether_widgets._widgets.binding import close_parts
 from aether_widgets._widgets.player import MAX_STEP, Player
-from aether_widgets._widgets.shown import Request
+from aether_widgets._widgets.shown import Request, view_for
 from aether_widgets._widgets.transport import SPEEDS, Transport
 
 
@@ -93,7 +92,7 @@ class Panel(Pictured):
             "step": lambda step: player.ask(wait=True, step=whole(step, "step", 0, MAX_STEP)),
             "playing": self._set_playing,
             "speed": lambda speed: player.set_speed(whole(speed, "speed", 1, SPEEDS[-1])),
-            "view": lambda view: player.ask(wait=True, view=make_view(view, dims)),
+            "view": lambda view: player.ask(wait=True, view=view_for(runs, view)),
             "cell": lambda cell: player.ask(
                 wait=True, cell=None if cell is None else wholes(cell, "cell", dims)
             ),
@@ -111,6 +110,12 @@ class Panel(Pictured):
             super().__setattr__(name, value)
         else:
             self._setters()[name](value)
+
+    def set_trait(self, name: str, value: Any) -> None:
+        if self._player.notifying:  # traitlets itself calls this while the traits are mirrored
+            super().set_trait(name, value)
+        else:
+            setattr(self, name, value)
 
     def _mirror(self) -> None:
         # Observers run afterwards, so that each sees all the traits in agreement.

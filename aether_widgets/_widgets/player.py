@@ -1,11 +1,12 @@
 """The model behind every panel. It needs neither widgets nor an event loop.
 
 `wanted` is what was last asked for, and `shown` what is on screen. Quick requests are met on the
-caller's thread. Slow ones, play and downloads go to a worker thread, which exists only while it
+caller's thread. Slow ones and play go to a worker thread, which exists only while it
 has something to do.
 """
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -14,21 +15,17 @@ from dataclasses import replace
 from typing import Any
 
 from aether_widgets._drawing.colours import round_numbers
+from aether_widgets._engine.run import Run
 from aether_widgets._engine.timeline import FOREVER
 from aether_widgets._errors import AetherError, InputError, MemoryLimitError, RuleError
-from aether_widgets._progress import Cancelled, Task, reporting_to
+from aether_widgets._progress import Task, detached
+from aether_widgets._widgets.background import LOCK, Errand, Job, start_thread, watched
 from aether_widgets._widgets.shown import SCOUTED_STEPS, Request, Shown, last_step, prepare
 
 FRAME_RATE = 60
 MAX_STEP = 10**12
 _QUICK_SECONDS = 0.1
-_REPORT_SECONDS = 0.25
-_FOLLOW_SECONDS = 0.6
 _SHORT_RUN = 20
-
-# One lock for all players, so that panels linked to each other cannot deadlock
-LOCK = threading.RLock()
-Job = Callable[[], None]
 
 
 class Player:
@@ -39,17 +36,16 @@ class Player:
         self.playing = self.backward = self.closed = self.notifying = False
         self._chosen_speed: int | None = None
         self.problem = self.shown.warning
-        self.activity: Task | None = None
+        self._activity: Task | None = None
         self.furthest = self.step
         self.held_at: int | None = None
         self.listeners: list[Job] = []
         self.gates: list[Callable[[], bool]] = []  # play waits until all of these are open
-        self.follower: Callable[[Shown], None] | None = None  # slow extras, such as plots
+        self.borrowed: tuple[Run, ...] = ()  # the caller's own, whose steps are left alone
+        self._errands: list[Errand] = []
         self._serial = 0  # counts requests: work on an older one is dropped
         self._claimed: Request | None = None
-        self._job: Job | None = None
-        self._followed: Shown | None = None
-        self._frame_due = self._follow_due = 0.0
+        self._frame_due = 0.0
         self._worker: threading.Thread | None = None
         self._woken = threading.Condition(LOCK)
 
@@ -76,16 +72,25 @@ class Player:
         is_short = self.last is not None and self.last <= _SHORT_RUN
         return self._chosen_speed or (2 if is_short else 20)
 
+    @property
+    def activity(self) -> Task | None:
+        """The slow work in hand, if any."""
+        tasks = (self._activity, *(errand.activity for errand in self._errands))
+        return next(filter(None, tasks), None)
+
     def ask(self, wait: bool = False, **changes: Any) -> None:
         """Changes the request. With `wait` it is met, or has raised, when this returns."""
         with LOCK:
             if self.closed:
                 raise InputError("This panel is closed.")
+            if wait and "step" not in changes:  # it must not wait for a seek that may never end
+                same_runs = self.wanted.runs == self.shown.request.runs
+                changes["step"] = self.step if same_runs else 0
             request = self.wanted = self._claimed = replace(self.wanted, **changes)
             self._serial += 1
-            serial, self.problem = self._serial, ""
+            serial, self.problem, self._activity = self._serial, "", None
         try:
-            self._meet(request, serial, None if wait else time.monotonic() + _QUICK_SECONDS)
+            self._meet(request, serial, math.inf if wait else time.monotonic() + _QUICK_SECONDS)
         except BaseException as error:  # Ctrl-C too
             self._fail(error, request, serial)
             if wait:
@@ -95,15 +100,10 @@ class Player:
                 self._claimed = None if self._claimed is request else self._claimed
                 self.refresh()
 
-    def go(self, step: int) -> None:
-        """A move made by hand, which also ends play."""
-        self.playing = False
+    def go(self, step: int, held: bool = False) -> None:
+        """A move made by hand, which ends play. `held` says that the slider is still being held."""
+        self.playing, self.held_at = False, step if held else None
         self.ask(step=max(step, 0))
-
-    def scrub(self, step: int) -> None:
-        """A move made by a slider that is still being held."""
-        self.held_at = step
-        self.go(step)
 
     def move(self, steps: int) -> None:
         self.go((self.wanted.step if self.wanted.step < FOREVER else self.step) + steps)
@@ -121,11 +121,14 @@ class Player:
         """Ends play, and cancels whatever is being worked on."""
         with LOCK:
             self._serial += 1
-            if self.playing:
-                self._followed = None  # the extras may have been cut short
-            self.wanted, self.playing, self._job = self.shown.request, False, None
-            self.activity = None
+            self.wanted, self.playing, self._activity = self.shown.request, False, None
             self.refresh()
+
+    def cancel(self) -> None:
+        """Like `stop`, and it ends the errands too."""
+        for errand in self._errands:
+            errand.cancel()
+        self.stop()
 
     def set_speed(self, speed: int) -> None:
         self._chosen_speed, self._frame_due = speed, 0.0
@@ -134,18 +137,12 @@ class Player:
     def release(self) -> None:
         """Frees the steps kept by runs that nobody is looking at. They can be computed again."""
         for run in self.shown.request.runs:
-            run._timeline.release()
+            if run not in self.borrowed:
+                run._timeline.release()
 
-    def start_job(self, job: Job) -> None:
-        with LOCK:
-            self.stop()
-            self._job, self.problem = job, ""
-            self.refresh()
-
-    def follow_with(self, follower: Callable[[Shown], None] | None) -> None:
-        with LOCK:
-            self.follower, self._followed = follower, None
-            self.refresh()
+    def make_errand(self) -> Errand:
+        self._errands.append(Errand(self.refresh, self.showing_errors))
+        return self._errands[-1]
 
     def refresh(self) -> None:
         """Tells the listeners that something changed, and the worker that there may be work."""
@@ -153,7 +150,7 @@ class Player:
             outer, self.notifying = self.notifying, True
             try:
                 for listener in list(self.listeners):
-                    with self.showing_errors(announce=False):
+                    with self.showing_errors(announce=False), detached():
                         listener()
             finally:
                 self.notifying = outer
@@ -163,14 +160,11 @@ class Player:
         with LOCK:
             self._woken.notify_all()
             if self._worker is None and self._has_work():
-                self._worker = threading.Thread(
-                    target=self._work, name="aether-player", daemon=True
-                )
-                self._worker.start()
+                self._worker = start_thread(self._work)
 
     def wait_until_idle(self, timeout: float | None = None) -> bool:
         with LOCK:
-            return self._woken.wait_for(lambda: self._worker is None, timeout)
+            return self._woken.wait_for(lambda: not self._threads(), timeout)
 
     @contextmanager
     def showing_errors(self, announce: bool = True) -> Iterator[None]:
@@ -184,16 +178,23 @@ class Player:
 
     def close(self) -> None:
         with LOCK:
-            self.closed, self.follower = True, None
-            self.stop()
+            self.closed = True
+            self.cancel()
             self.listeners.clear()
             self.gates.clear()
-            if self._worker is not threading.current_thread():
+            if threading.current_thread() not in self._threads():
                 self.wait_until_idle(timeout=2)
             self.release()
 
-    def _meet(self, request: Request, serial: int, deadline: float | None = None) -> None:
-        with self._reporting(serial, deadline):
+    def _threads(self) -> list[threading.Thread]:
+        return list(filter(None, (self._worker, *(errand.thread for errand in self._errands))))
+
+    def _meet(self, request: Request, serial: int, deadline: float = math.inf) -> None:
+        def report(work: Task) -> None:
+            self._activity = work
+            self.refresh()
+
+        with watched(lambda: serial == self._serial and time.monotonic() < deadline, report):
             shown = prepare(request, self.shown, self.area)
             with LOCK:
                 if serial == self._serial:
@@ -201,7 +202,7 @@ class Player:
 
     def _show(self, shown: Shown) -> None:
         same_runs = shown.request.runs == self.shown.request.runs
-        self.shown, self.wanted, self.activity = shown, shown.request, None
+        self.shown, self.wanted, self._activity = shown, shown.request, None
         self.furthest = max(self.step, self.furthest * same_runs)
         self.problem = shown.warning or self.problem
         if self.step == (0 if self.backward else self.last):
@@ -219,40 +220,13 @@ class Player:
             self.problem = _message(error) if isinstance(error, Exception) else ""
             self.refresh()
 
-    @contextmanager
-    def _reporting(self, serial: int, deadline: float | None = None) -> Iterator[None]:
-        """Shows the progress of the work inside, and abandons it once it is out of date."""
-        report_due = time.monotonic() + _REPORT_SECONDS
-
-        def listen(work: Task) -> None:
-            nonlocal report_due
-            now = time.monotonic()
-            if serial != self._serial or (deadline and now > deadline):
-                raise Cancelled
-            if now > report_due:
-                report_due = now + _REPORT_SECONDS
-                with LOCK:
-                    self.activity = work if serial == self._serial else None
-                    self.refresh()
-
-        try:
-            with reporting_to(listen):
-                yield
-        except Cancelled:
-            pass
-
     def _is_behind(self) -> bool:
         return self.wanted is not self.shown.request
-
-    def _should_follow(self) -> bool:
-        is_due = not self.playing or time.monotonic() > self._follow_due
-        return bool(self.follower) and self._followed is not self.shown and is_due
 
     def _has_work(self) -> bool:
         if self._is_behind():
             return self.wanted is not self._claimed
-        can_play = self.playing and all(gate() for gate in self.gates)
-        return bool(self._job) or self._should_follow() or can_play
+        return self.playing and all(gate() for gate in self.gates)
 
     def _work(self) -> None:
         while True:
@@ -261,29 +235,13 @@ class Player:
                     self._worker = None
                     self._woken.notify_all()
                     return
-                job = None if self._is_behind() else self._take_job()
-                if not job and not self._is_behind() and not self._tick():
+                if not self._is_behind() and not self._tick():
                     continue
                 request, serial = self.wanted, self._serial
             try:
-                if job:
-                    with self._reporting(serial):
-                        job()
-                else:
-                    self._meet(request, serial)
+                self._meet(request, serial)
             except Exception as error:
-                self._fail(error, self.shown.request if job else request, serial)
-            if self.activity:
-                self.activity = None
-                self.refresh()
-
-    def _take_job(self) -> Job | None:
-        job, self._job = self._job, None
-        if job or not self._should_follow():
-            return job
-        follower, shown = self.follower, self.shown
-        self._followed, self._follow_due = shown, time.monotonic() + _FOLLOW_SECONDS
-        return lambda: follower(shown) if follower else None
+                self._fail(error, request, serial)
 
     def _tick(self) -> bool:
         """Asks for the next frame of play, or waits until it is due."""

@@ -1,5 +1,7 @@
 """Plots of measurements that follow the slider."""
 
+import time
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import ipywidgets as widgets
@@ -13,6 +15,7 @@ from aether_widgets._widgets.player import Player
 from aether_widgets._widgets.shown import Shown
 
 _SAMPLES = 128
+_REST_SECONDS = 0.5  # between plots during play, which leaves the CPU to the frames
 
 
 class PlotControls(Part):
@@ -21,12 +24,24 @@ class PlotControls(Part):
         self.picture = styled(widgets.Image(format="png"), "plots")
         self._plots: Plots | None = None
         self._measured: WeakKeyDictionary[Run, dict[int, tuple[int, ...]]] = WeakKeyDictionary()
-        set_visible(self.picture, False)
+        self._errand = player.make_errand()
+        self._is_on = False
+        self._asked: Shown | None = None
+        self.listen()
 
     def turn(self, on: bool) -> None:
-        self.player.follow_with(self._draw if on else None)
-        if not on:
-            set_visible(self.picture, False)
+        self._is_on, self._asked = on, None
+        self._errand.cancel()
+        self.player.refresh()
+
+    def update(self) -> None:
+        shown = self.player.shown
+        set_visible(self.picture, self._is_on and self.picture.value)
+        if self._is_on and shown is not self._asked:
+            if self._asked and self._asked.request.runs != shown.request.runs:
+                self._errand.cancel()
+            self._asked = shown
+            self._errand.start(partial(self._draw, shown))
 
     def _draw(self, shown: Shown) -> None:
         run, grid = shown.request.runs[0], shown.scenes[0].grid
@@ -44,4 +59,6 @@ class PlotControls(Part):
                     progress.update(done)
         self._plots = self._plots or Plots()
         self.picture.value = self._plots.png([measured[step] for step in steps], grid)
-        set_visible(self.picture, self.player.follower)
+        self.player.refresh()
+        if self.player.playing:
+            time.sleep(_REST_SECONDS)

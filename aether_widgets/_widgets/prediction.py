@@ -17,7 +17,7 @@ from aether_widgets._engine.cells import Point
 from aether_widgets._engine.run import Run
 from aether_widgets._errors import AetherError, InputError
 from aether_widgets._numbers import digits, plural, whole
-from aether_widgets._parsing import parse_integer
+from aether_widgets._parsing import parse_integer, reads_as
 from aether_widgets._rules import find_rule
 from aether_widgets._rules.rule import RuleLike
 from aether_widgets._teaching.explanation import cell_name
@@ -36,6 +36,8 @@ class Prediction(Pictured):
     def __init__(
         self, rule: RuleLike = "aether", seed: ArrayLike | None = None, *, step: int = 0
     ) -> None:
+        if isinstance(rule, Run):
+            raise InputError("Prediction takes a rule and a seed, such as run.rule and run.seed.")
         self._run = Run(rule, find_rule(rule).example_seed if seed is None else seed, 2)
         self._step = whole(step, "step", 0)
         self._reach(self._step)  # refuses before any widget exists
@@ -59,14 +61,11 @@ class Prediction(Pictured):
 
     def _reach(self, step: int) -> int:
         """One cell beyond the pattern, whether or not the answer needs it."""
-        reaches = []
-        for grid, margin in ((self._run[step], 1), (self._run[step + 1], 0)):
-            ends = (max(o, n - 1 - o) for o, n in zip(grid.origin, grid.shape, strict=True))
-            reaches.append(max(ends) + margin)
-        if max(reaches) > _MOST_REACH:
+        reach = max(max(self._run[step]._cells.reach) + 1, *self._run[step + 1]._cells.reach)
+        if reach > _MOST_REACH:
             side = 2 * _MOST_REACH + 1
             raise InputError(f"Step {step + 1} needs more than {side} by {side} boxes to fill in.")
-        return max(reaches)
+        return reach
 
     def _pose(self, step: int) -> None:
         reach = self._reach(step)
@@ -92,16 +91,15 @@ class Prediction(Pictured):
 
     def _check(self) -> None:
         answer, wrong = self._run[self._step + 1], []
-        guesses = {cell: _guess(cell, box.value) for cell, box in self._boxes.items()}
         for cell, box in self._boxes.items():
-            is_right = guesses[cell] == answer[cell]
+            is_right = reads_as(box.value.strip() or "0", answer[cell])
             box.remove_class("aw-right").remove_class("aw-wrong")
             styled(box, "right" if is_right else "wrong")
             if not is_right:
                 wrong.append(cell)
         reasons = (
-            f"<details{' open' * (cell == wrong[0])}><summary>Cell {cell_name(cell)}: not "
-            f"{digits(guesses[cell])}</summary>"
+            f"<details{' open' * (cell == wrong[0])}><summary>Cell {cell_name(cell)}: "
+            f"{escape(_complaint(self._boxes[cell].value))}</summary>"
             f"{explanation_html(self._run.explain(self._step, cell))}</details>"
             for cell in wrong[:_EXPLAINED]
         )
@@ -134,8 +132,8 @@ class Prediction(Pictured):
         return [self._frame().picture]
 
 
-def _guess(cell: Point, text: str) -> int:
+def _complaint(text: str) -> str:
     try:
-        return parse_integer(text) if text.strip() else 0
+        return f"you wrote {digits(parse_integer(text))}" if text.strip() else "you left it blank"
     except InputError as error:
-        raise InputError(f"Cell {cell_name(cell)}: {error}") from None
+        return str(error)

@@ -58,7 +58,7 @@ DOWNLOADS: dict[str, tuple[str, Callable[[Shown, Path], None]]] = {
 class SaveSection(Part):
     def __init__(self, player: Player, world: World, screen: Screen) -> None:
         super().__init__(player)
-        self._world, self._screen = world, screen
+        self._world, self._screen, self._errand = world, screen, player.make_errand()
         self.kind = widgets.Dropdown(options=list(DOWNLOADS), tooltip="What to download")
         self.download = self.button(self._start, "Download", icon="download")
         hint = "A movie ends at this step; from step 0 it covers the whole run."
@@ -74,10 +74,11 @@ class SaveSection(Part):
             self.code.value = f"To see this again:{code}"
 
     def _start(self) -> None:
-        self.player.start_job(partial(self._send, self.kind.value))
+        self.player.stop()
+        self._errand.start(partial(self._send, self.kind.value, self.player.shown))
 
-    def _send(self, kind: str) -> None:
-        shown, (pattern, write) = self.player.shown, DOWNLOADS[kind]
+    def _send(self, kind: str, shown: Shown) -> None:
+        pattern, write = DOWNLOADS[kind]
         rule = shown.request.runs[0].rule
         name = pattern.format(
             rule=rule if isinstance(rule, str) else "custom", step=shown.request.step

@@ -3,8 +3,8 @@ const DRAG_THRESHOLD_PX = 4;
 const SCRUBS_IN_FLIGHT = 3;
 const SCRUB_PATIENCE_MS = 500;
 const FIRST_TOUCHES = ["focusin", "mousedown", "pointerdown"];
-const SLIDER_KEYS = ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End"];
-const PICTURE_KEYS = [...SLIDER_KEYS, "Enter", "Escape", " ", ",", ".", "+", "=", "-", "0"];
+const MOVING_KEYS = ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End"];
+const PICTURE_KEYS = [...MOVING_KEYS, "Enter", "Escape", " ", ",", ".", "+", "=", "-", "0"];
 
 function initialize({ model }) {
   // On the model, so that a panel shown twice still downloads once.
@@ -131,19 +131,17 @@ function followPointer(model, holder, canvas) {
 }
 
 function followKeys(model, holder) {
-  const isPlain = (event) => !(event.ctrlKey || event.metaKey || event.altKey);
-  const isOurs = (event, keys) =>
-    isPlain(event) && keys.includes(event.key) && !(event.shiftKey && event.key === "Enter");
-  // JupyterLab would take these keys for its own shortcuts. All others are left to it.
+  const isPlain = (event) =>
+    !(event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter"));
+  // JupyterLab would take plain keys for its shortcuts: M would turn this very cell into Markdown.
   function shield(event) {
     const panel = holder.closest(".aw-panel");
     if (!panel?.contains(event.target)) return;
-    const keys = event.target === holder ? PICTURE_KEYS : [...SLIDER_KEYS, "Enter", " "];
-    panel.toggleAttribute("data-lm-suppress-shortcuts", isOurs(event, keys));
+    panel.toggleAttribute("data-lm-suppress-shortcuts", isPlain(event));
   }
   window.addEventListener("keydown", shield, true);
   holder.onkeydown = (event) => {
-    if (!isOurs(event, PICTURE_KEYS)) return;
+    if (!isPlain(event) || !PICTURE_KEYS.includes(event.key)) return;
     event.preventDefault();
     event.stopPropagation();
     model.send({ type: "key", key: event.key });
@@ -157,7 +155,7 @@ function followSlider(model) {
   let [waiting, unanswered, timer] = [null, 0, null];
   function flush() {
     if (waiting === null || unanswered >= SCRUBS_IN_FLIGHT) return;
-    model.send({ type: "scrub", step: waiting });
+    model.send({ type: "scrub", step: waiting, held: true });
     [waiting, unanswered] = [null, unanswered + 1];
     clearTimeout(timer);
     timer = setTimeout(() => answer(SCRUBS_IN_FLIGHT), SCRUB_PATIENCE_MS); // a far step takes long
@@ -176,7 +174,10 @@ function followSlider(model) {
         waiting = Math.round(value);
         flush();
       });
-      slider?.on("change.aether", () => answer(SCRUBS_IN_FLIGHT));
+      slider?.on("change.aether", ([value]) => {
+        waiting = null;
+        model.send({ type: "scrub", step: Math.round(value), held: false });
+      });
     },
     stop: () => model.off("change:frame", framed),
   };

@@ -1,11 +1,13 @@
 """What a panel is asked to show, and the work of getting it ready."""
 
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 from aether_widgets._drawing.scenes import Scene, make_scene
-from aether_widgets._drawing.view import View
+from aether_widgets._drawing.view import View, make_view
 from aether_widgets._drawing.windows import Window, choose_window, steadied
 from aether_widgets._engine.cells import Point
 from aether_widgets._engine.grid import Grid
@@ -25,6 +27,7 @@ class Request:
     view: View
     step: int = 0  # FOREVER asks for the end
     cell: Point | None = None
+    canvas: int = 0  # at least this many cells across, so that there is room to paint
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,11 @@ class Shown:
     scenes: tuple[Scene, ...]
     explanations: tuple[Explanation | None, ...]
     warning: str
+
+
+def view_for(runs: tuple[Run, ...], options: Mapping[str, Any]) -> View:
+    """A view that suits every one of the runs."""
+    return [make_view(options, run.dims) for run in runs].pop()
 
 
 def last_step(runs: tuple[Run, ...]) -> int | None:
@@ -56,7 +64,7 @@ def prepare(request: Request, previous: Shown | None, area: int) -> Shown:
             pass  # reported if that step is asked for
     step = _step_reached(runs, request.step)
     grids = [run[step] for run in runs]
-    windows = _windows(grids, view, area)
+    windows = _windows(grids, view, area, request.canvas)
     before = previous.request if previous else None
     if previous and before and before.step <= step and (before.runs, before.view) == (runs, view):
         windows = [steadied(w, s.window) for w, s in zip(windows, previous.scenes, strict=True)]
@@ -85,10 +93,12 @@ def _step_reached(runs: tuple[Run, ...], asked: int) -> int:
     return max(line.cycle[0] if line.cycle else line.final_step or 0 for line in timelines)
 
 
-def _windows(grids: list[Grid], view: View, area: int) -> list[Window]:
+def _windows(grids: list[Grid], view: View, area: int, canvas: int) -> list[Window]:
     """Infinite grids side by side share one scale of distance."""
     windows = [choose_window(grid, view, area) for grid in grids]
     if all(grid.dims > 1 and not grid._cells.edges for grid in grids):
+        if canvas and not view.span:
+            windows.append(choose_window(grids[0], replace(view, span=canvas), area))
         return [max(windows, key=lambda window: window.columns)] * len(grids)
     return windows
 

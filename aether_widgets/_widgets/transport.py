@@ -6,7 +6,6 @@ import ipywidgets as widgets
 
 from aether_widgets._engine.compiled import is_compiling
 from aether_widgets._engine.timeline import FOREVER
-from aether_widgets._numbers import whole
 from aether_widgets._widgets.binding import Part, number_box, number_in, row, set_visible, styled
 from aether_widgets._widgets.player import FRAME_RATE, MAX_STEP, Player
 
@@ -41,7 +40,9 @@ class Transport(Part):
         # Positions during a drag come through the screen: see `followSlider` in screen.js.
         self.slider = widgets.IntSlider(readout=False, continuous_update=False, tooltip="Step")
         self.watch(self.slider, self._slide)
-        self.typed_step = self.watch(styled(number_box("Step"), "step"), self._go_to_typed)
+        self.typed_step = self.watch(
+            styled(number_box("Step", placeholder="go to…"), "step"), self._go_to_typed
+        )
         self._extent = styled(widgets.HTML(), "end")
         self.timeline = row(styled(self.slider, "slider"), self.typed_step, self._extent)
         choices = [(_speed_name(speed), speed) for speed in SPEEDS]
@@ -50,11 +51,11 @@ class Transport(Part):
 
         self.activity = styled(widgets.HTML(), "hint")
         self._bar = widgets.FloatProgress(max=1)
-        self.cancel = self.button(player.stop, "Cancel")
+        self.cancel = self.button(player.cancel, "Cancel")
         self.progress = styled(row(self._bar, self.cancel), "activity")
         self.problem = widgets.HTML()
         self.messages = widgets.VBox([self.activity, self.progress, self.problem])
-        self._typed_for: int | None = None
+        self._typed_for: str | None = None
         self.listen()
 
     def update(self) -> None:
@@ -64,14 +65,15 @@ class Transport(Part):
             if player.wanted.step < FOREVER and not player.playing
             else player.step
         )
-        # One message each, the value always in range: given both at once, the browser's slider
-        # would send its old position back as if a person had moved it.
-        self.slider.max = max(self.slider.max, player.horizon)
-        if step != player.held_at:  # or the handle would be pulled back from under the mouse
+        if step != player.held_at:  # a held slider is neither pulled back nor stretched
+            # One message each, the value always in range: given both at once, the browser's
+            # slider would send its old position back as if a person had moved it.
+            self.slider.max = max(self.slider.max, player.horizon)
             self.slider.value, player.held_at = min(step, player.horizon), None
-        self.slider.max = player.horizon
-        if self._typed_for != step:
-            self.typed_step.value, self._typed_for = str(step), step
+            self.slider.max = player.horizon
+        typed = "" if player.playing else str(step)  # play leaves the box free for typing
+        if self._typed_for != typed:
+            self.typed_step.value = self._typed_for = typed
         self._extent.value = "of ?" if player.last is None else f"of {player.last:,}"
         self.speed.value = min(SPEEDS, key=lambda speed: abs(speed - player.speed))
         forward = player.playing and not player.backward
@@ -111,7 +113,7 @@ class Transport(Part):
             self.slider.send_state("value")
 
     def _go_to_typed(self, _: str) -> None:
-        step = whole(number_in(self.typed_step), "The step", 0, MAX_STEP)
+        step = number_in(self.typed_step, 0, MAX_STEP)
         self._typed_for = None
         self.player.go(step)
 

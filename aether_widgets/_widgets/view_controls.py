@@ -9,7 +9,7 @@ import matplotlib
 
 from aether_widgets._drawing.quantities import QUANTITIES
 from aether_widgets._engine.starts import MAX_DIMS
-from aether_widgets._widgets.binding import Part, number_box, number_in, row, select, set_visible
+from aether_widgets._widgets.binding import Menu, Part, number_box, number_in, row, set_visible
 from aether_widgets._widgets.gestures import Gestures
 from aether_widgets._widgets.player import Player
 from aether_widgets._widgets.plot_controls import PlotControls
@@ -36,14 +36,14 @@ class ViewSection(Part):
             ),
         }
         self.controls = {
-            name: widgets.Dropdown(options=options, description=label)
+            name: Menu(options=options, description=label)
             for name, (label, options) in menus.items()
         }
         self.wedge = widgets.Checkbox(description="One wedge", indent=False)
         for name, control in (self.controls | {"wedge": self.wedge}).items():
             self.watch(control, partial(self._set, name))
         self.modulus = number_box("n")
-        self.watch(self.modulus, lambda _: self.change_view(modulus=number_in(self.modulus)))
+        self.watch(self.modulus, lambda _: self.change_view(modulus=number_in(self.modulus, 2)))
         self.locked = self.watch(
             widgets.Checkbox(description="Lock scale", indent=False), self._lock
         )
@@ -67,7 +67,7 @@ class ViewSection(Part):
             value = getattr(view, name)
             if name == "cmap" and all(value != choice for _, choice in control.options):
                 control.options = [*control.options, (getattr(value, "name", value), value)]
-            select(control, value)
+            control.value = value
         self.wedge.value = view.wedge
         self.modulus.value, self.locked.value = str(view.modulus), view.limits is not None
         set_visible(self.modulus, view.show == "modulo")
@@ -103,7 +103,7 @@ class SliceControls(Part):
         hidden, first = view.hidden_axes(grid.dims), view.axes[0] + 1
         tilts = ((f"Diagonal: x{first} = x{axis + 1} + c", axis) for axis in hidden)
         self.diagonal.options = (("Straight", None), *tilts)
-        select(self.diagonal, view.diagonal)
+        self.diagonal.index = [None, *hidden].index(view.diagonal)
         for slider, axis, at in itertools.zip_longest(self.offsets, hidden, view.at):
             set_visible(slider, axis is not None)
             if axis is not None:
@@ -117,8 +117,8 @@ class SliceControls(Part):
                 slider.value = at or 0
 
     def _build(self) -> None:
-        self.axes = widgets.Dropdown(description="Slice")
-        self.diagonal = widgets.Dropdown(description="Cut")
+        self.axes = Menu(description="Slice")
+        self.diagonal = Menu(description="Cut")
         self.offsets = [widgets.IntSlider() for _ in range(MAX_DIMS - 2)]
         self.watch(self.axes, lambda axes: self.change_view(axes=axes, at=(), diagonal=None))
         self.watch(self.diagonal, lambda axis: self.change_view(diagonal=axis))

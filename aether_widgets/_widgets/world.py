@@ -6,12 +6,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from aether_widgets._drawing.presets import Preset
+from aether_widgets._drawing.presets import PRESETS, Preset
 from aether_widgets._drawing.view import SLICE_OPTIONS, View, make_view
 from aether_widgets._engine.cells import Point
 from aether_widgets._engine.run import Run
 from aether_widgets._engine.starts import painted, read_seed
-from aether_widgets._numbers import digits
+from aether_widgets._numbers import as_typed
 from aether_widgets._widgets.player import Player
 
 _UNDO_STEPS = 200
@@ -54,7 +54,8 @@ class World:
         elif arguments["dims"] != old.dims and not isinstance(old.seed, int):
             arguments["seed"] = old._timeline.rule.example_seed
         if not isinstance(arguments["seed"], int):
-            arguments |= {"dims": None, "shape": None}
+            keeps_shape = arguments["edges"] and "seed" not in changes
+            arguments |= {"dims": None, "shape": arguments["shape"] if keeps_shape else None}
         elif not arguments["edges"]:
             arguments["shape"] = None
         elif arguments["shape"] and len(arguments["shape"]) != arguments["dims"]:
@@ -89,24 +90,21 @@ class World:
         options: dict[str, Any] = {"edges": run.edges, "step": request.step}
         if isinstance(run.seed, int):
             options = {"dims": run.dims if run.dims != 2 else None, "shape": run.shape} | options
+        elif run.shape != run.seed.shape:
+            options["shape"] = run.shape
         options = {name: value for name, value in options.items() if value}
         options |= request.view.options()
         if not isinstance(options.get("cmap", ""), str):
             options["cmap"] = options["cmap"].name
-        parts = [rule.name if rule.function else repr(rule.name), f"seed={self._code_for(run)}"]
+        name = rule.name if rule.name.isidentifier() else "my_rule"
+        parts = [(name if rule.function else repr(rule.name)), f"seed={self._code_for(run)}"]
         parts += [f"{name}={value!r}" for name, value in options.items()]
         return f"aw.Explorer({', '.join(parts)})"
 
     def _code_for(self, run: Run) -> str:
         seed = run.seed
         if isinstance(seed, int):
-            text = digits(seed)
-            zeros = len(text) - len(text.rstrip("0"))
-            return (
-                f"{text[:-zeros][:-1]}10**{zeros}"
-                if zeros > 4 and text.strip("-0") == "1"
-                else text
-            )
+            return as_typed(seed, "**")
         if known := self._seed_codes.get(run):
             return known
         if not run.edges and 0 < np.count_nonzero(seed) <= _LISTED_SOURCES:
@@ -121,6 +119,10 @@ class World:
 
     def _begin(self, run: Run, seed_code: str | None, wait: bool) -> None:
         view, self._seed_codes[run] = self._player.wanted.view, seed_code
+        if not wait and any(view.options() == preset.view for preset in PRESETS.values()):
+            view = View()  # it was tuned for another picture
+        elif not wait and isinstance(run.seed, int) and not np.array_equal(run.seed, self.run.seed):
+            view = replace(view, center=View.center, span=None, limits=None)
         if run.dims != self.run.dims:
             defaults = {name: getattr(View, name) for name in (*SLICE_OPTIONS, "center", "span")}
             view = replace(view, **defaults)
