@@ -137,7 +137,7 @@ function followKeys(model, holder) {
   function shield(event) {
     const panel = holder.closest(".aw-panel");
     if (!panel?.contains(event.target)) return;
-    panel.toggleAttribute("data-lm-suppress-shortcuts", isPlain(event));
+    event.target.toggleAttribute("data-lm-suppress-shortcuts", isPlain(event));
   }
   window.addEventListener("keydown", shield, true);
   holder.onkeydown = (event) => {
