@@ -153,6 +153,10 @@ class Notebook:
         promise = "window.jupyterapp.commands.execute('notebook:run-cell')"
         self.page.evaluate(f"async () => {{ {'await' if wait else ''} {promise} }}")
 
+    def scroll_to_top(self):
+        """JupyterLab 4.4 hides the cells that are out of sight."""
+        self.page.evaluate("window.jupyterapp.shell.currentWidget.content.scrollToItem(0, 'start')")
+
     def show(self, code, *later_cells, port=None):
         """Runs `code` in a new notebook, and returns the panel that it displays."""
         self.create(f"import aether_widgets as aw\n{code}", *later_cells, port=port)

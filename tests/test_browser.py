@@ -212,6 +212,7 @@ def test_running_again_showing_twice_interrupting_and_reloading(notebook):
     notebook.run(3)
     expect(notebook.output(3)).to_contain_text("[False, False]")
 
+    notebook.scroll_to_top()
     panel.press("Play")
     panel.expect_past(5)
     notebook.command("docmanager:save")
