@@ -18,6 +18,7 @@ def explanation_html(explanation: Explanation) -> str:
     # As an image, the diagram survives the sanitising of untrusted notebooks.
     source = base64.b64encode(_diagram(explanation).encode()).decode()
     return (
+        "<!-- Run this cell to see the explanation. -->\n"  # what a collapsed output shows
         f'<table><tr><td><img alt="What the cell gives and receives" '
         f'src="data:image/svg+xml;base64,{source}"></td>'
         f'<td style="text-align: left; font-size: 14px">{arithmetic_html(explanation)}'
