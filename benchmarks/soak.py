@@ -1,5 +1,6 @@
 """Ten minutes of play. Once the checkpoints have filled their budget, memory must stay flat."""
 
+import sys
 import tempfile
 from contextlib import closing
 
@@ -28,6 +29,7 @@ def measure():
                 notebook.page.wait_for_timeout(60_000)
             assert panel.step() > step
             peaks.append(max(samples))
+            print(f"step {panel.step():,}: {peaks[-1]:.0f} MB", file=sys.stderr)
         detail = (
             f"{panel.step():,} frames; MB each minute: {', '.join(f'{mb:.0f}' for mb in peaks)}"
         )

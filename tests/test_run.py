@@ -130,6 +130,12 @@ def test_checkpoints_keep_to_their_budget_and_give_the_same_grids():
     assert 0 < small._timeline.checkpoints.nbytes <= 60_000
 
 
+def test_large_checkpoints_live_outside_the_heap_and_still_pickle():
+    grid = aw.Run("aether", aw.random_region(200, 0, 1000))[3]
+    assert not grid._cells.values.flags.owndata
+    assert pickle.loads(pickle.dumps(grid)) == grid
+
+
 def test_going_back_starts_from_a_checkpoint():
     run = aw.Run(plain.wind, 10**6)
     run[20]

@@ -1,11 +1,16 @@
 """The grids that a run keeps, within a budget of bytes."""
 
+import mmap
 import threading
 from bisect import bisect_right, insort
 
+import numpy as np
+
 from aether_widgets._engine.cells import Cells
+from aether_widgets._engine.integers import PYTHON_INTS, Array
 
 _OVERHEAD = 1000  # the Python objects around each array
+_MAPPED_BYTES = 32_768
 
 
 class Checkpoints:
@@ -61,6 +66,7 @@ class Checkpoints:
                 return
             is_landmark = self._lacks_landmark(step)
             insort(self._steps, step)
+            cells.values = _in_own_pages(cells.values)
             self._cells[step] = cells
             if is_landmark:
                 self._landmarks[step] = size
@@ -94,3 +100,20 @@ class Checkpoints:
     def _drop(self, step: int) -> None:
         del self._cells[step]
         del self._steps[bisect_right(self._steps, step) - 1]
+
+
+def _in_own_pages(values: Array) -> Array:
+    """A copy whose memory goes back to the system when it is dropped.
+
+    On the heap, thinning leaves holes that later, larger grids do not fit in, and the process
+    would grow to twice the budget and more.
+    """
+    if values.nbytes < _MAPPED_BYTES or values.dtype == PYTHON_INTS:
+        return values
+    try:
+        pages = mmap.mmap(-1, values.nbytes, access=mmap.ACCESS_COPY)
+    except OSError:
+        return values
+    copy = np.frombuffer(pages, values.dtype).reshape(values.shape)
+    copy[...] = values
+    return copy

@@ -25,6 +25,7 @@ from aether_widgets._widgets.shown import SCOUTED_STEPS, Request, Shown, last_st
 FRAME_RATE = 60
 MAX_STEP = 10**12
 _QUICK_SECONDS = 0.1
+_LINGER_SECONDS = 2
 _SHORT_RUN = 20
 
 
@@ -231,6 +232,9 @@ class Player:
     def _work(self) -> None:
         while True:
             with LOCK:
+                # While play waits for the browser, the thread stays: the kernel opens a socket
+                # for each new one.
+                self._woken.wait_for(lambda: self._has_work() or not self.playing, _LINGER_SECONDS)
                 if not self._has_work():
                     self._worker = None
                     self._woken.notify_all()
