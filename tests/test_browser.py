@@ -209,7 +209,11 @@ def test_running_again_showing_twice_interrupting_and_reloading(notebook):
     expect(twin.root).to_contain_text("Computing: step")
     notebook.command("notebook:interrupt-kernel")
     expect(notebook.output(2)).to_contain_text("KeyboardInterrupt")
-    notebook.run(3)
+    for _ in range(10):  # for a moment after an error, the kernel discards the cells that it gets
+        notebook.run(3)
+        notebook.page.wait_for_timeout(500)
+        if notebook.output(3).text_content():
+            break
     expect(notebook.output(3)).to_contain_text("[False, False]")
 
     notebook.scroll_to_top()
