@@ -106,7 +106,7 @@ def _in_own_pages(values: Array) -> Array:
     """A copy whose memory goes back to the system when it is dropped.
 
     On the heap, thinning leaves holes that later, larger grids do not fit in, and the process
-    would grow to twice the budget and more.
+    would keep more memory than the budget allows.
     """
     if values.nbytes < _MAPPED_BYTES or values.dtype == PYTHON_INTS:
         return values
