@@ -18,16 +18,24 @@ def neighbours(cell, edges=None, shape=None):
     for axis in range(len(cell)):
         for move in (-1, 1):
             x = cell[axis] + move
-            if edges:
+            if edges in ("wrap", "wall"):
                 index, side = x + shape[axis] // 2, shape[axis]
                 x = (index % side if edges == "wrap" else min(max(index, 0), side - 1)) - side // 2
             yield (*cell[:axis], x, *cell[axis + 1 :])
+
+
+def is_sink(cell, edges, shape):
+    return edges == "sink" and not all(
+        0 <= x + n // 2 < n for x, n in zip(cell, shape, strict=True)
+    )
 
 
 def gifts(rule, cells, edges=None, shape=None):
     """(giver, receiver, amount) for every cell with anything near it."""
     give = BUILT_IN[rule].gifts if isinstance(rule, str) else rule
     for cell in set(cells).union(*(neighbours(cell, edges, shape) for cell in cells)):
+        if is_sink(cell, edges, shape):
+            continue
         around = list(neighbours(cell, edges, shape))
         amounts = give(cells.get(cell, 0), [cells.get(other, 0) for other in around])
         yield from ((cell, other, amount) for other, amount in zip(around, amounts, strict=True))
@@ -38,7 +46,7 @@ def step(rule, cells, edges=None, shape=None):
     for giver, receiver, amount in gifts(rule, cells, edges, shape):
         new[giver] -= amount
         new[receiver] += amount
-    return {cell: value for cell, value in new.items() if value}
+    return {cell: value for cell, value in new.items() if value and not is_sink(cell, edges, shape)}
 
 
 def history(rule, cells, steps, edges=None, shape=None):

@@ -220,10 +220,10 @@ def test_html_and_numbered_pngs_hold_the_same_frames(tmp_path):
     for name in ("a.html", "frames"):
         aw.save_movie(run, tmp_path / name, cmap=matplotlib.colormaps["viridis"])
     page = (tmp_path / "a.html").read_text("utf-8")
-    embedded = [base64.b64decode(png) for png in re.findall(r'^\["\d+", "(.*)"\]', page, re.M)]
+    embedded = [base64.b64decode(png) for png in re.findall(r'^\["Step \d+", "(.*)"\]', page, re.M)]
     assert embedded == [path.read_bytes() for path in sorted((tmp_path / "frames").iterdir())]
     assert len(embedded) == 16  # to the end of the first cycle
-    assert "http" not in re.sub(r'^\["\d+", .*', "", page, flags=re.M)
+    assert "http" not in re.sub(r'^\["Step \d+", .*', "", page, flags=re.M)
 
 
 @pytest.mark.parametrize(

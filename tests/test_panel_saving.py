@@ -8,8 +8,8 @@ import pytest
 from matplotlib.colors import ListedColormap
 
 import aether_widgets as aw
+from aether_widgets._engine import make_setup
 from aether_widgets._playback import possible_downloads
-from aether_widgets._rules import BUILT_IN
 from tests import plain
 from tests.panels import Hands
 
@@ -38,7 +38,7 @@ def pasted(hands):
     return eval(line, names)
 
 
-@pytest.mark.parametrize("kind", possible_downloads(BUILT_IN["aether"]))
+@pytest.mark.parametrize("kind", possible_downloads(make_setup("aether", 1)))
 def test_downloads(save, clock, kind):
     hands = save("aether", -999, 3, step=2, at=(1,))
     download(hands, kind)

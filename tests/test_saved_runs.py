@@ -4,6 +4,7 @@ import sys
 import zipfile
 from contextlib import suppress
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -11,6 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import aether_widgets as aw
+from aether_widgets._api import unwrap
+from aether_widgets._base import finish
+from aether_widgets._engine import Timeline
+from aether_widgets._files import write_run
 from tests import plain
 
 DATA = Path(__file__).with_name("data")
@@ -68,6 +73,89 @@ def test_resuming_recomputes_nothing(tmp_path):
     assert loaded.final() == run.final()
 
 
+def saved_and_loaded(run, folder, **limits):
+    run.save(folder / "a.run")
+    return aw.load(folder / "a.run", **limits)
+
+
+@pytest.mark.parametrize("last", [None, 1500], ids=["final", "on the way"])
+def test_the_steps_just_before_and_the_odometer_are_not_computed_again(last, tmp_path):
+    run = aw.Run("aether", 10**6)
+    odometer = run.odometer(last)
+    last = odometer.step
+    loaded = saved_and_loaded(run, tmp_path)
+    with mock.patch.object(Timeline, "_stepper_from", side_effect=AssertionError):
+        assert loaded[last - 1] == run[last - 1]
+        assert np.array_equal(loaded[last].to_numpy("change2"), run[last].to_numpy("change2"))
+        assert loaded.odometer(last) == odometer
+
+
+def test_history_is_spread_over_the_run_within_a_budget_and_survives_saving_again(tmp_path):
+    run = aw.Run("aether", 10**7)
+    timeline = unwrap(run)
+    for step in range(0, 8001, 50):
+        timeline.add_landmark(step, unwrap(run[step]).cells)
+    loaded = saved_and_loaded(saved_and_loaded(run, tmp_path), tmp_path)
+    assert max(step - unwrap(loaded).latest_kept(step) for step in range(8000)) < 8000 // 7
+    assert all(loaded[step] == run[step] for step in (777, 4001, 7990))
+    budget = (tmp_path / "a.run").stat().st_size // 2
+    finish(write_run(timeline, tmp_path / "b.run", file_bytes=budget))
+    assert 0.7 * budget < (tmp_path / "b.run").stat().st_size < 1.05 * budget
+
+
+def test_a_save_never_goes_through_the_run_again(tmp_path):
+    run = aw.Run("aether", 10**6, cache_bytes=0)
+    run[2000]
+    with mock.patch.object(Timeline, "_stepper_from", side_effect=AssertionError):
+        assert saved_and_loaded(run, tmp_path).reached == 2000
+
+
+def test_one_giant_does_not_make_a_file_too_large_to_open(tmp_path):
+    seed = np.ones((800, 800), object)
+    seed[3, 4] = 10**999
+    assert saved_and_loaded(aw.Run("aether", seed), tmp_path)[0].total == 10**999 + 800**2 - 1
+
+
+@settings(max_examples=60)
+@given(
+    limit=st.integers(10, 22).map(lambda bits: 2**bits),
+    side=st.integers(1, 40),
+    digits=st.sampled_from([1, 18, 30, 600]),
+    rule=st.sampled_from(["aether", "spread"]),
+)
+def test_what_is_saved_opens_under_the_same_limit(limit, side, digits, rule, tmp_path):
+    try:
+        run = aw.Run(rule, np.full((side, side), 10**digits, object), memory_limit=limit)
+        with suppress(aw.MemoryLimitError):
+            run[4]
+        run.save(tmp_path / "a.run")
+    except aw.MemoryLimitError:
+        return
+    assert aw.load(tmp_path / "a.run", memory_limit=limit).reached == run.reached
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("array", {"final_step": 9}),
+        ("array", {"cycle": [3, 2]}),
+        ("rested", {"final_step": 6}),
+        ("rested", {"final_step": None, "cycle": [5, 2]}),
+        ("cycle", {"final_step": 34}),
+        ("cycle", {"final_step": 34, "cycle": None}),
+        *(("cycle", {"cycle": cycle}) for cycle in ([12, 2], [14, 2], [13, 3], [13, 4], [13, 40])),
+    ],
+    ids=str,
+)
+def test_a_wrong_end_is_noticed(version, name, damage, tmp_path):
+    source = DATA / f"version-1-{name}.run"
+    if version == 2:
+        aw.load(source).save(source := tmp_path / "new.run")
+    with pytest.raises(aw.InputError, match="damaged"):
+        aw.load(rewritten(tmp_path / "a.run", lambda header: header.update(damage), source))
+
+
 def test_a_custom_rule_must_be_supplied():
     path = DATA / "version-1-custom.run"
     with pytest.raises(aw.InputError, match="custom rule named 'wind'"):
@@ -78,8 +166,8 @@ def test_a_custom_rule_must_be_supplied():
         aw.load(path, lambda v, around: plain.wind(v, around) if 500 in (v, *around) else [0, 0])
 
 
-def rewritten(path, edit, **members):
-    with zipfile.ZipFile(DATA / "version-1-source.run") as old:
+def rewritten(path, edit, source=DATA / "version-1-source.run", **members):
+    with zipfile.ZipFile(source) as old:
         contents = {name: old.read(name) for name in old.namelist()} | members
     header = json.loads(contents["run.json"])
     edit(header)

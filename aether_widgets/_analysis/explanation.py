@@ -80,20 +80,17 @@ def _trace_state(rule: NextStateRule, cells: Cells, step: int, cell: Point) -> S
 
 def _trace_sharing(rule: SharingRule, cells: Cells, step: int, cell: Point) -> SharingTrace:
     corner, shape = cells.bounds
-    value, directions = cache(cells.value), range(2 * cells.dims)
+    value, directions = cache(cells.value_seen), range(2 * cells.dims)
 
-    def beside(place: Point, direction: int) -> Point | None:
-        """None beyond a wall."""
+    def beside(place: Point, direction: int) -> Point:
         axis, forward = divmod(direction, 2)
         x = place[axis] + (1 if forward else -1)
-        if cells.edges and not 0 <= x - corner[axis] < shape[axis]:
-            if cells.edges == "wall":
-                return None
+        if cells.edges == "wrap":
             x = corner[axis] + (x - corner[axis]) % shape[axis]
         return (*place[:axis], x, *place[axis + 1 :])
 
     def around(place: Point) -> tuple[int, ...]:
-        return tuple(value(beside(place, direction) or place) for direction in directions)
+        return tuple(value(beside(place, direction)) for direction in directions)
 
     def gifts(place: Point) -> tuple[int, ...]:
         try:
@@ -103,7 +100,9 @@ def _trace_sharing(rule: SharingRule, cells: Cells, step: int, cell: Point) -> S
 
     def received_from(direction: int) -> int:
         neighbour = beside(cell, direction)
-        return gifts(neighbour)[opposite(direction)] if neighbour else given[direction]
+        if cells.has_cell(neighbour):
+            return gifts(neighbour)[opposite(direction)]
+        return given[direction] if cells.edges == "wall" else 0
 
     given = gifts(cell)
     received = tuple(map(received_from, directions))

@@ -19,7 +19,6 @@ def measure_steps(timeline: Timeline, steps: Sequence[int]) -> Work[list[Measure
     rows: list[Measurement] = []
     for stretch in _stretches(steps):
         if len(stretch) >= _LEAST_SCAN:
-            yield from timeline.seek(stretch[-1])  # so that the run counts these as computed
             yield from timeline.scan(stretch, rows.extend)
             continue
         for step in stretch:

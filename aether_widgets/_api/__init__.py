@@ -9,6 +9,7 @@ from aether_widgets._api.loading import bookmark_of, load, was_loaded
 from aether_widgets._api.patterns import PATTERNS
 from aether_widgets._api.presets import PRESETS, Preset
 from aether_widgets._api.run import Run, seed_repr
+from aether_widgets._api.stack import Stack, gather_layers
 from aether_widgets._api.sweeps import sweep
 from aether_widgets._api.wrapping import unwrap, wrap
 
@@ -20,8 +21,10 @@ __all__ = [
     "NextStateExplanation",
     "Preset",
     "Run",
+    "Stack",
     "as_seed",
     "bookmark_of",
+    "gather_layers",
     "load",
     "seed_repr",
     "sweep",

@@ -1,24 +1,27 @@
 """One step of a run."""
 
 import math
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from aether_widgets._api.arrays import as_requested, labelled_array
+from aether_widgets._api.stack import Layers, gather_layers
+from aether_widgets._api.windows import offsets_in, window_of
 from aether_widgets._api.wrapping import Wrapper, unwrap
 from aether_widgets._base import InputError, as_integer, as_integers, digits, finish
 from aether_widgets._engine import Array, Cells, Point, Snapshot
 from aether_widgets._files import FilePath, boxed_table, write_grid_file
 
-_PRINTED_CELLS = 250_000
+_PRINTED_CELLS, _PRINTED_DIGITS = 250_000, 20_000_000
 
 
 class Grid(Wrapper[Snapshot]):
     """An immutable grid of exact integers. Get one from a `Run`.
 
-    `grid[row, column]` takes offsets from the origin. `numpy.asarray(grid)` is the smallest box
-    that holds every nonzero cell, or the whole of a finite grid.
+    `grid[row, column]` and `grid[-2:3, -2:3]` take offsets from the origin. `numpy.asarray(grid)`
+    is the smallest box that holds every nonzero cell, or the whole of a finite grid.
     """
 
     @property
@@ -79,20 +82,35 @@ class Grid(Wrapper[Snapshot]):
         offsets = np.arange(self.shape[axis]) - self.origin[axis]
         return offsets, self._section((axis,), (0,) * (self.dims - 1))
 
-    def __getitem__(self, cell: int | Point) -> int:
-        return self._cells.value(as_integers(cell, f"A cell of a {self.dims}D grid", self.dims))
+    def to_numpy(self, show: str = "value", *, modulus: int = 2) -> Array:
+        """The numbers of a view, such as "change" or "gave".
+
+        The box is that of `numpy.asarray(grid)`, made larger if some of the numbers lie outside.
+        """
+        values: Array = self._layers(show, modulus).whole()[0]
+        return values
+
+    def to_xarray(self, show: str = "value", *, modulus: int = 2) -> Any:
+        """Like `to_numpy`, as an `xarray.DataArray` with the offsets as its coordinates."""
+        layers = self._layers(show, modulus)
+        return labelled_array(layers.whole()[0], show, layers.setup, layers.bounds[0], self.step)
+
+    @overload
+    def __getitem__(self, key: int | Point) -> int: ...
+    @overload
+    def __getitem__(self, key: slice | tuple[int | slice, ...]) -> Any: ...
+    def __getitem__(self, key: Any) -> Any:
+        parts = key if isinstance(key, tuple) else (key,)
+        if any(isinstance(part, slice) for part in parts):
+            offsets = offsets_in(parts, *self._cells.bounds)
+            return window_of(self._cells, offsets, self._inner.memory_limit)
+        return self._cells.value(as_integers(key, f"A cell of a {self.dims}D grid", self.dims))
 
     __iter__ = None  # or Python would count through __getitem__ for ever
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        if copy is False:
-            raise InputError("A grid cannot become an array without a copy.")
-        values = self._block(*self._cells.bounds)
-        if dtype is None or np.dtype(dtype).kind not in "iu":
-            return np.asarray(values, dtype)
-        if self.minimum < np.iinfo(dtype).min or self.maximum > np.iinfo(dtype).max:
-            raise InputError(f"This grid's values do not fit in {np.dtype(dtype)}.")
-        return values.astype(dtype)
+        values = self._cells.array(*self._cells.bounds, self._inner.memory_limit)
+        return as_requested(values, dtype, copy)
 
     def __eq__(self, other: object) -> bool:
         """Grids are equal when their cells are, whatever their step or rule."""
@@ -104,7 +122,8 @@ class Grid(Wrapper[Snapshot]):
         return hash((self._cells.bounds, self.total, self.peak))
 
     def __str__(self) -> str:
-        if math.prod(self.shape) > _PRINTED_CELLS:
+        size = math.prod(self.shape)  # each cell is as wide as the widest
+        if size > _PRINTED_CELLS or size * len(digits(self.peak)) > _PRINTED_DIGITS:
             return f"{self!r} is too large to print. Try aw.draw(grid) or numpy.asarray(grid)."
         return boxed_table(np.asarray(self), self._cells.bounds[0])
 
@@ -117,16 +136,14 @@ class Grid(Wrapper[Snapshot]):
         return finish(still_picture(self._inner))
 
     def _section(self, axes: Point, at: Point) -> Array:
-        corner, shape = map(list, self._cells.bounds)
-        hidden = [axis for axis in range(self.dims) if axis not in axes]
-        for axis, offset in zip(hidden, at, strict=True):
-            # Any offset beyond the box reads zeros, so the nearest such one will do.
-            corner[axis] = min(max(offset, corner[axis] - 1), corner[axis] + shape[axis])
-            shape[axis] = 1
-        return self._block(tuple(corner), tuple(shape)).squeeze(tuple(hidden))
+        hidden = iter(at)
+        key = tuple(slice(None) if axis in axes else next(hidden) for axis in range(self.dims))
+        values: Array = self[key]
+        return values
 
-    def _block(self, corner: Point, shape: Point) -> Array:
-        return self._cells.array(corner, shape, self._inner.memory_limit)
+    def _layers(self, show: str, modulus: int) -> Layers:
+        snapshot = self._inner
+        return finish(gather_layers(snapshot.timeline(), [snapshot.steps_before], show, modulus))
 
 
 def as_seed(seed: Any) -> Any:

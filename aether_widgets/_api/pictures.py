@@ -1,21 +1,25 @@
 """Figures, image files and movies."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
+from numpy.typing import ArrayLike
 
 from aether_widgets._api.grid import Grid
 from aether_widgets._api.run import Run
+from aether_widgets._api.stack import Stack
 from aether_widgets._api.wrapping import unwrap
 from aether_widgets._base import (
     InputError,
+    Work,
     as_integer,
     as_integers,
     describe,
     finish,
+    length_of,
     require_choice,
 )
 from aether_widgets._drawing import (
@@ -23,35 +27,52 @@ from aether_widgets._drawing import (
     FIGURE_WIDTH,
     IMAGE_FORMATS,
     Scene,
+    View,
     draw_scene,
     make_view,
+    require_meaning,
     write_bare_image,
     write_figure,
     writer_for,
 )
+from aether_widgets._engine import Snapshot, Timeline, is_row, numbers_of
 from aether_widgets._files import FilePath, as_path
-from aether_widgets._pictures import last_step_of_movie, sampled_steps, tight_scene, write_movie
+from aether_widgets._pictures import (
+    Film,
+    every_slice,
+    last_step_of_movie,
+    sampled_steps,
+    tight_scene,
+    write_flight,
+    write_movie,
+    write_series,
+)
 
 MAX_FRAMES = 10_000
 
 
-def draw(grid: Grid, ax: Axes | None = None, **view: Any) -> AxesImage:
-    """Shows the grid with `imshow`, on `ax` or on pyplot's current Axes.
+def draw(
+    grid: Grid | ArrayLike, ax: Axes | None = None, *, colorbar: bool | None = None, **view: Any
+) -> AxesImage:
+    """Shows a grid or an integer array with `imshow`, on `ax` or on pyplot's current Axes.
 
+    There is a colour bar unless the cells show their numbers, or `colorbar` says otherwise.
     `view` takes options such as `parity="even"`, `show="change"`, `cmap=` and `scale="log"`.
     """
-    scene = _scene_of(grid, view)
+    if not isinstance(colorbar, bool | None):
+        raise InputError(f"colorbar must be True or False, not {describe(colorbar)}.")
+    scene = _scene_of(_snapshot_of(grid), view)
     if ax is None:
         import matplotlib.pyplot as plt
 
         ax = plt.gca()
     if not isinstance(ax, Axes):
         raise InputError(f"ax must be one Matplotlib Axes, not {describe(ax)}.")
-    return draw_scene(scene, ax)
+    return draw_scene(scene, ax, has_colour_bar=colorbar)
 
 
 def save_image(
-    grid: Grid,
+    grid: Grid | ArrayLike,
     path: FilePath,
     *,
     size: int | None = None,
@@ -66,7 +87,8 @@ def save_image(
     require_choice(suffix, "An image's file type", IMAGE_FORMATS)
     if cell_pixels is not None and (suffix != ".png" or size is not None):
         raise InputError("cell_pixels makes a bare PNG, so it needs a .png path and no size.")
-    scene, limit = _scene_of(grid, view), unwrap(grid).memory_limit
+    snapshot = _snapshot_of(grid)
+    scene, limit = _scene_of(snapshot, view), snapshot.memory_limit
     if cell_pixels is not None:
         write_bare_image(scene, path, as_integer(cell_pixels, "cell_pixels", 1), limit)
     else:
@@ -75,37 +97,95 @@ def save_image(
 
 
 def save_movie(
-    run: Run,
+    run: Run | Grid | Iterable[Grid | ArrayLike],
     path: FilePath,
     steps: Iterable[int] | int | None = None,
     *,
     fps: int | None = None,
     size: int = AREA,
+    slices: Iterable[int] | None = None,
     **view: Any,
 ) -> None:
     """Writes a .gif, .mp4 or .html, or numbered PNGs if `path` has no suffix and so is a folder.
 
-    `steps` lists the steps to show, or gives the last one. Without it the movie runs to the end.
+    Of a `Run`, it shows the listed `steps`, or those up to the one given, or else up to the end.
+    Of any sequence of grids or arrays, it shows each in turn. Of one grid with three dimensions or
+    more, it shows the `slices` at these offsets, or else all of them.
+
     `size` is the width of the cells' area in pixels, and `view` takes the options of `draw`.
     """
-    if not isinstance(run, Run):
-        raise InputError(f"A movie is made from a Run, not from {describe(run)}.")
-    timeline, target, settings = unwrap(run), as_path(path), make_view(view, run.dims)
-    writer_for(target)  # a bad path is refused before the run is computed
-    area = as_integer(size, "size", 100, 2160)
+    writer_for(as_path(path))  # a bad path is refused before anything is computed
     fps = None if fps is None else as_integer(fps, "fps", 1, 50)
+    film = Film(as_path(path), as_integer(size, "size", 100, 2160), fps)
+    if isinstance(run, Run):
+        if slices is not None:
+            raise InputError("slices needs one grid, such as run[50] or run.final().")
+        finish(_movie_of_steps(unwrap(run), film, steps, make_view(view, run.dims)))
+    elif steps is not None:
+        raise InputError("steps needs a Run. To use only some of the grids, leave the others out.")
+    elif isinstance(run, Grid) or slices is not None:
+        finish(_movie_of_slices(_snapshot_of(run), film, slices, view))
+    else:
+        finish(_movie_of_grids(run, film, view))
+
+
+def _movie_of_steps(timeline: Timeline, film: Film, steps: Any, view: View) -> Work[None]:
+    require_meaning(view, timeline.setup)
     if isinstance(steps, Iterable):
-        chosen = list(as_integers(itertools.islice(steps, MAX_FRAMES + 1), "steps", lowest=0))
-        if not 0 < len(chosen) <= MAX_FRAMES:
-            raise InputError(f"A movie needs from 1 to {MAX_FRAMES:,} steps.")
+        chosen: Sequence[int] = as_integers(_frames(steps, "steps"), "steps", lowest=0)
     elif steps is None:
-        chosen = sampled_steps(finish(last_step_of_movie(timeline)))
+        chosen = sampled_steps((yield from last_step_of_movie(timeline)))
     else:
         chosen = sampled_steps(as_integer(steps, "steps", 0))
-    finish(write_movie(timeline, target, chosen, settings, area, fps))
+    yield from write_movie(timeline, film, chosen, view)
 
 
-def _scene_of(grid: Grid, options: dict[str, Any]) -> Scene:
-    if not isinstance(grid, Grid):
-        raise InputError(f"Expected one grid, such as run[3] or run.final(), not {describe(grid)}.")
-    return finish(tight_scene(unwrap(grid), make_view(options, grid.dims)))
+def _movie_of_slices(
+    snapshot: Snapshot, film: Film, slices: Any, options: dict[str, Any]
+) -> Work[None]:
+    if snapshot.cells.dims < 3:
+        raise InputError(
+            "A movie of one grid is a flight through its slices, so it needs 3 dimensions or more. "
+            "For a movie over time, pass the Run."
+        )
+    view = make_view(options, snapshot.cells.dims)
+    offsets = _frames(every_slice(snapshot, view) if slices is None else slices, "slices")
+    return write_flight(snapshot, film, as_integers(offsets, "slices"), view)
+
+
+def _movie_of_grids(grids: Any, film: Film, options: dict[str, Any]) -> Work[None]:
+    frames = _frames(grids, "grids")
+    dims = _snapshot_of(frames[0]).cells.dims
+
+    def snapshot_at(number: int) -> Snapshot:
+        snapshot = _snapshot_of(frames[number])
+        if snapshot.cells.dims != dims:
+            raise InputError(f"A movie cannot mix {dims}D and {snapshot.cells.dims}D grids.")
+        return snapshot
+
+    return write_series(len(frames), snapshot_at, film, make_view(options, dims))
+
+
+def _frames(items: Any, noun: str) -> Any:
+    """A sequence stays as it is, since a slice of a run holds no grids until they are read."""
+    if not isinstance(items, Iterable) or isinstance(items, str):
+        raise InputError(f"A movie needs a list of {noun}, not {describe(items)}.")
+    if not isinstance(items, Sequence | Stack):
+        items = list(itertools.islice(items, MAX_FRAMES + 1))
+    if not 0 < length_of(items) <= MAX_FRAMES:
+        raise InputError(f"A movie needs from 1 to {MAX_FRAMES:,} {noun}.")
+    return items
+
+
+def _snapshot_of(grid: Any) -> Snapshot:
+    if isinstance(grid, Grid):
+        return unwrap(grid)
+    if not is_row(grid) or (isinstance(grid, Sequence) and grid and isinstance(grid[0], Grid)):
+        raise InputError(
+            f"Expected one grid, such as run[3] or an array of integers, not {describe(grid)}."
+        )
+    return Snapshot.of_numbers(numbers_of(grid))
+
+
+def _scene_of(snapshot: Snapshot, options: dict[str, Any]) -> Scene:
+    return finish(tight_scene(snapshot, make_view(options, snapshot.cells.dims)))

@@ -8,9 +8,11 @@ from typing import Any, overload
 
 from numpy.typing import ArrayLike
 
-from aether_widgets._analysis import measure_steps, trace_cell
+from aether_widgets._analysis import measure_steps, require_quantity, trace_cell
 from aether_widgets._api.explanation import Explanation, NextStateExplanation, explanation_of
 from aether_widgets._api.grid import Grid, as_seed
+from aether_widgets._api.stack import Stack, gather_layers
+from aether_widgets._api.windows import slice_parts
 from aether_widgets._api.wrapping import Wrapper, unwrap, wrap
 from aether_widgets._base import (
     CycleError,
@@ -27,13 +29,15 @@ from aether_widgets._engine import (
     MEMORY_LIMIT,
     Array,
     Measurement,
+    Numbers,
     Point,
     Snapshot,
     Timeline,
     make_setup,
+    odometer_at,
 )
 from aether_widgets._files import Table, table_of, write_run
-from aether_widgets._rules import RuleLike
+from aether_widgets._rules import RuleLike, SharingRule
 
 
 class Run(Wrapper[Timeline]):
@@ -44,9 +48,9 @@ class Run(Wrapper[Timeline]):
     origin, or an integer array. The grid is infinite, in `dims` dimensions (2 unless the rule or
     the seed says otherwise).
 
-    With `edges="wrap"` or `"wall"` it is finite: the array
-    itself, or of the given `shape`. `memory_limit` bounds the bytes for computing one step, and
-    `cache_bytes` those for the steps that are kept.
+    With `edges="wrap"`, `"wall"` or `"sink"` it is finite: the array itself, or of the given
+    `shape`. `memory_limit` bounds the bytes for computing one step, and `cache_bytes` those for
+    the steps that are kept.
     """
 
     def __init__(
@@ -121,15 +125,28 @@ class Run(Wrapper[Timeline]):
 
     def measure(self, steps: Iterable[int] | None = None) -> Table:
         """The total, peak, width and number of cells changed, at `steps` or at every step."""
-        if steps is None:
-            chosen: Sequence[int] = range(self.final().step + 1)
-        elif isinstance(steps, Iterable):
-            chosen = as_integers(steps, "steps", lowest=0)
-        else:
-            raise InputError(
-                f"steps must list the steps, as range(10) does, not {describe(steps)}."
-            )
-        return table_of(Measurement._fields, finish(measure_steps(self._timeline, chosen)))
+        rows = finish(measure_steps(self._timeline, self._listed(steps)))
+        return table_of(Measurement._fields, rows)
+
+    def stack(
+        self, steps: Iterable[int] | None = None, show: str = "value", *, modulus: int = 2
+    ) -> Stack:
+        """These steps, or every step, aligned in one box. `show` names a view, such as "change"."""
+        require_quantity(show, self._timeline.setup)  # before the run is computed
+        layers = finish(gather_layers(self._timeline, self._listed(steps), show, modulus))
+        return wrap(Stack, layers)
+
+    def odometer(self, step: int | None = None) -> Grid:
+        """All that each cell has given before `step`, or by the end of the run."""
+        timeline, setup = self._timeline, self._timeline.setup
+        if not isinstance(setup.rule, SharingRule):
+            raise InputError(f"{setup.rule.title} has no odometer, since no cell gives anything.")
+        if step is None:
+            step = finish((timeline.counting if timeline.end is None else timeline).final())
+        step = as_integer(step, "step", 0)
+        cells = finish(odometer_at(timeline, step))
+        numbers = Numbers(cells, f"Odometer of {setup.title_at(step)}", holds="odometer")
+        return wrap(Grid, Snapshot.of_numbers(numbers, step, timeline.memory_limit))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a file from which `load` carries on at the furthest step computed."""
@@ -176,15 +193,19 @@ class Run(Wrapper[Timeline]):
         }
         return partial(Run, **timeline.setup.arguments(), **limits), ()
 
+    def _listed(self, steps: Iterable[int] | None) -> Sequence[int]:
+        if steps is None:
+            return range(self.final().step + 1)
+        if not isinstance(steps, Iterable):
+            raise InputError(
+                f"steps must list the steps, as range(10) does, not {describe(steps)}."
+            )
+        return as_integers(steps, "steps", lowest=0)
+
     def _range(self, steps: slice) -> range:
-        start, stop, stride = (
-            None if part is None else as_integer(part, "Each part of a slice")
-            for part in (steps.start, steps.stop, steps.step)
-        )
-        if stride == 0:
-            raise InputError("The stride of a slice cannot be 0.")
+        start, stop, stride = slice_parts(steps)
         # The run is computed to its end only if the slice is open there, or counts from there.
-        upper_bound = start if stride and stride < 0 else stop
+        upper_bound = start if stride < 0 else stop
         if upper_bound is None or min(start or 0, stop or 0) < 0:
             count = self.final().step + 1
             start, stop = (n if n is None or n >= 0 else max(n + count, 0) for n in (start, stop))

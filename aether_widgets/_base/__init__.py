@@ -1,6 +1,14 @@
 """Errors, checks of arguments, numbers as text, and work that can be suspended."""
 
-from aether_widgets._base.arguments import Default, as_integer, as_integers, require_choice
+from aether_widgets._base.arguments import (
+    MOST_ENTRIES,
+    Default,
+    as_integer,
+    as_integers,
+    length_of,
+    listed,
+    require_choice,
+)
 from aether_widgets._base.arithmetic import divide_up
 from aether_widgets._base.blocking import finish
 from aether_widgets._base.errors import (
@@ -26,6 +34,7 @@ from aether_widgets._base.work import Progress, Work, reported_as
 
 __all__ = [
     "IN_BROWSER",
+    "MOST_ENTRIES",
     "AetherError",
     "CycleError",
     "Default",
@@ -46,6 +55,8 @@ __all__ = [
     "finish",
     "from_page",
     "grouped",
+    "length_of",
+    "listed",
     "normalise",
     "parse_integer",
     "parse_literal",

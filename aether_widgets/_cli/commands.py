@@ -73,7 +73,7 @@ def render(options: Namespace) -> None:
     given = {field.name: getattr(options, field.name) for field in fields(View)}
     view = {name: value for name, value in given.items() if value is not None}
     # A bad option is refused before the run is computed.
-    require_meaning(make_view(view, chosen.dims), unwrap(chosen).setup.rule)
+    require_meaning(make_view(view, chosen.dims), unwrap(chosen).setup)
     if options.size is not None:
         view["size"] = options.size
     if is_image:

@@ -1,13 +1,15 @@
 """How numbers become colours."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib.colors import Colormap, FuncNorm, LinearSegmentedColormap, Normalize
+from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, make_norm_from_scale
+from matplotlib.scale import FuncScale
+from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from aether_widgets._analysis import QUANTITIES
 from aether_widgets._drawing.ticks import number_labels, powers_of_ten, round_numbers
@@ -15,11 +17,33 @@ from aether_widgets._drawing.view import View
 from aether_widgets._engine import MACHINE_TYPES, Array
 from aether_widgets._rules import NextStateRule, Rule
 
+Tick = tuple[float, str]  # a shade and its label
 _FLOAT_DIGITS = 290
-_TICKS, _TICKS_ON_EACH_SIDE = 6, 4
+_TICKS, _TICKS_ON_EACH_SIDE = (6, 3), (4, 1)  # the most on a long bar, and on a short one
 # The shades between the two are for a picture that is averaged down.
 _TWO_STATES = LinearSegmentedColormap.from_list("two states", ["#f6f3ec", "#14365c"])
 _TWO_STATES_IN_THE_DARK = LinearSegmentedColormap.from_list("two states", ["#1c1f26", "#ffd166"])
+
+
+class _StretchedScale(FuncScale):
+    """It brings its own ticks, so that a colour bar which a user adds has round numbers too."""
+
+    def __init__(self, axis: Any, functions: Any, ticks: Callable[[], list[Tick]]) -> None:
+        super().__init__(axis, functions)
+        self._ticks = ticks
+
+    def set_default_locators_and_formatters(self, axis: Any) -> None:
+        shades, labels = zip(*self._ticks(), strict=True)
+        axis.set_major_locator(FixedLocator(shades))
+        axis.set_major_formatter(FixedFormatter(labels))
+
+
+# Like Matplotlib's own `FuncNorm`
+_stretched_norm: Callable[..., Normalize] = make_norm_from_scale(
+    _StretchedScale,
+    Normalize,
+    init=lambda functions, ticks, vmin=None, vmax=None, clip=False: None,
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +78,7 @@ class ColourScale:
         low, high = self._ends()
         if self.kind == "linear":
             return Normalize(low, high)
-        return FuncNorm((self._stretch, self._unstretch), low, high)
+        return _stretched_norm((self._stretch, self._unstretch), self.ticks, low, high)
 
     def shades_at(self, fractions: Array) -> Array:
         """The inverse of `fractions`."""
@@ -62,15 +86,15 @@ class ColourScale:
         shades: Array = self._unstretch(low + fractions * (high - low))
         return shades
 
-    def ticks(self) -> list[tuple[float, str]]:
+    def ticks(self, few: bool = False) -> list[Tick]:
         """Round values as shades, with their labels."""
         if self.categories:
             return [(float(value), name) for value, name in self.categories.items()]
         if self.kind == "linear":
-            values = round_numbers(self.low, self.high, _TICKS)
+            values = round_numbers(self.low, self.high, _TICKS[few])
         else:
             most = _TICKS_ON_EACH_SIDE if self.low < 0 else _TICKS
-            values = powers_of_ten(self.low, self.high, most)
+            values = powers_of_ten(self.low, self.high, most[few])
         shades = [float(value // self.unit) for value in values]
         return list(zip(shades, number_labels(values), strict=True))
 

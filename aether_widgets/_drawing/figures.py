@@ -8,16 +8,20 @@ from matplotlib.image import AxesImage
 from matplotlib.ticker import MaxNLocator
 
 from aether_widgets._drawing.colours import wants_dark_ink
-from aether_widgets._drawing.lettering import fit_numbers, font_to_fit
+from aether_widgets._drawing.lettering import fit_numbers, font_to_fit, wrapped
 from aether_widgets._drawing.scenes import Scene
 
 _RULED_CELLS = 27
 _LEAST_REACH = 2.5
 _NOMINAL_DPI = 100
-_SMALLEST_TITLE = 7
+_SMALLEST_FONT = 7
+_ROOMY_POINTS = 120  # an Axes that is narrower gets smaller lettering, and no names on its axes
 
 
-def draw_scene(scene: Scene, ax: Axes, vector: bool = False) -> AxesImage:
+def draw_scene(
+    scene: Scene, ax: Axes, vector: bool = False, has_colour_bar: bool | None = None
+) -> AxesImage:
+    """Unless it is told otherwise, it adds a colour bar only if the cells show no numbers."""
     window = scene.window
     is_ruled = window.span <= _RULED_CELLS
     left, top = window.left - 0.5, window.top - window.stride / 2
@@ -32,28 +36,45 @@ def draw_scene(scene: Scene, ax: Axes, vector: bool = False) -> AxesImage:
         interpolation="none" if vector else "auto",
         interpolation_stage="data",
     )
-    ax.set_title("\n".join(filter(None, (scene.title, scene.subtitle))), parse_math=False)
-    _shrink_to_fit(ax)
-    side_name, bottom_name = scene.projection.axis_names
-    ax.set(ylabel=side_name, xlabel=bottom_name)
+    room = _width_in_points(ax)
+    is_cramped = room < _ROOMY_POINTS
+    # A bar that the panels share will take some of their room.
+    _add_title(scene, ax, int(room * (0.92 if is_cramped else 1.15)))
+    if not is_cramped:
+        side_name, bottom_name = scene.projection.axis_names
+        ax.set(ylabel=side_name, xlabel=bottom_name)
     for axis in (ax.xaxis, ax.yaxis):
+        most: Any = 4 if is_cramped else "auto"
+        least = min(3, window.rows, window.columns)
         axis.set_major_locator(
-            MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+            MaxNLocator(most, steps=[1, 2, 5, 10], integer=True, min_n_ticks=least)
         )
-    if not (is_ruled and _write_numbers(scene, image, ax)):
-        _add_colour_bar(scene, image, ax)
+    shows_numbers = is_ruled and _write_numbers(scene, image, ax)
+    if has_colour_bar or (has_colour_bar is None and not shows_numbers):
+        _add_colour_bar(scene, image, ax, is_cramped)
+    if is_cramped:
+        ax.tick_params(labelsize=_SMALLEST_FONT, length=2, pad=1)
     return image
 
 
-def _shrink_to_fit(ax: Axes) -> None:
-    """Keeps a long title from running into the next subplot."""
-    points = ax.get_position(original=True).width * ax.figure.bbox.width * 72 / ax.figure.dpi
-    usual = round(float(ax.title.get_fontsize()))
-    fitted = min(
-        font_to_fit(line, int(points * 1.15), usual) for line in ax.get_title().split("\n")
-    )
+def _width_in_points(ax: Axes) -> float:
+    figure = ax.figure
+    return float(ax.get_position(original=True).width * figure.bbox.width * 72 / figure.dpi)
+
+
+def _add_title(scene: Scene, ax: Axes, width: int) -> None:
+    """It shrinks, and then wraps, rather than run into the next subplot."""
+    lines = [line for line in (scene.title, scene.subtitle) if line]
+    if not lines:
+        return
+    title = ax.set_title("\n".join(lines), parse_math=False)
+    usual = round(float(title.get_fontsize()))
+    fitted = min(font_to_fit(line, width, usual) for line in lines)
+    if fitted <= _SMALLEST_FONT:
+        fitted = min(usual, _SMALLEST_FONT)
+        title.set_text("\n".join(part for line in lines for part in wrapped(line, width, fitted)))
     if fitted < usual:
-        ax.title.set_fontsize(max(fitted, _SMALLEST_TITLE))
+        title.set_fontsize(fitted)
 
 
 def _write_numbers(scene: Scene, image: AxesImage, ax: Axes) -> bool:
@@ -83,21 +104,31 @@ def _write_numbers(scene: Scene, image: AxesImage, ax: Axes) -> bool:
             color="black" if is_dark else "white",
             fontsize=min(size * 72 / _NOMINAL_DPI, 16),
             horizontalalignment="center",
-            verticalalignment="center_baseline" if "\n" not in texts[value] else "center",
+            verticalalignment="center_baseline",
         )
     return True
 
 
-def _add_colour_bar(scene: Scene, image: AxesImage, ax: Axes) -> None:
+def _add_colour_bar(scene: Scene, image: AxesImage, ax: Axes, is_cramped: bool) -> None:
     # An inset goes with `ax.clear()`, so drawing again and again does not pile up bars.
     categories = list(scene.scale.categories)
     patches: dict[str, Any] = {
         "values": categories,
         "boundaries": [*np.subtract(categories, 0.5), 1.5],
     }
+    # Between small panels there is no room for a bar and its labels, unless a layout makes some.
+    root = ax.get_figure(root=True)
+    goes_below = is_cramped and root is not None and root.get_layout_engine() is None
+    place = (0.05, -0.195, 0.85, 0.05) if goes_below else (1.03, 0, 0.04, 1)
     bar = ax.figure.colorbar(
-        image, cax=ax.inset_axes((1.03, 0, 0.04, 1)), **(patches if categories else {})
+        image,
+        cax=ax.inset_axes(place),
+        orientation="horizontal" if goes_below else "vertical",
+        **(patches if categories else {}),
     )
-    shades, labels = zip(*scene.scale.ticks(), strict=True)
+    shades, labels = zip(*scene.scale.ticks(few=goes_below), strict=True)
     bar.set_ticks(shades, labels=labels)
-    bar.set_label(scene.scale.note)
+    if is_cramped:
+        bar.ax.tick_params(labelsize=_SMALLEST_FONT, length=2, pad=1)
+    else:
+        bar.set_label(scene.scale.note)

@@ -1,7 +1,10 @@
 """One scene as a picture file."""
 
+import io
 import json
+from typing import Any
 
+import matplotlib
 from matplotlib.figure import Figure
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
@@ -11,7 +14,7 @@ from aether_widgets._drawing.cell_image import CellImage
 from aether_widgets._drawing.figures import draw_scene
 from aether_widgets._drawing.raster import compact_picture
 from aether_widgets._drawing.scenes import Scene
-from aether_widgets._engine import require_memory
+from aether_widgets._engine import Numbers, require_memory
 from aether_widgets._files import FilePath, as_path, replacing
 
 # Each format, and the field of its metadata that takes the settings
@@ -28,9 +31,12 @@ def write_figure(scene: Scene, path: FilePath, width: int, memory_limit: int) ->
     suffix = as_path(path).suffix.lower()
     figure = Figure(figsize=_INCHES, layout="constrained")
     draw_scene(scene, figure.add_subplot(), vector=suffix != ".png")
+    # In memory first: Matplotlib's PDF writer hides a full disk behind an error of its own.
+    file, metadata = io.BytesIO(), {IMAGE_FORMATS[suffix]: _settings(scene)}
+    with matplotlib.rc_context({"savefig.bbox": "standard"}):
+        figure.savefig(file, format=suffix[1:], dpi=width / _INCHES[0], metadata=metadata)
     with replacing(path) as temporary:
-        metadata = {IMAGE_FORMATS[suffix]: _settings(scene)}
-        figure.savefig(temporary, dpi=width / _INCHES[0], metadata=metadata)
+        temporary.write_bytes(file.getvalue())
 
 
 def write_bare_image(scene: Scene, path: FilePath, cell_pixels: int, memory_limit: int) -> None:
@@ -51,15 +57,22 @@ def write_bare_image(scene: Scene, path: FilePath, cell_pixels: int, memory_limi
 
 def _settings(scene: Scene, **extra: int) -> str:
     """Values go as text, which no JSON reader will round."""
+    look = {
+        "view": scene.view.plain_options(),
+        "colour_limits": [digits(scene.scale.low), digits(scene.scale.high)],
+    }
+    return json.dumps(_subject(scene) | look | extra)
+
+
+def _subject(scene: Scene) -> dict[str, Any]:
     setup, start = scene.setup, scene.setup.start
+    if isinstance(setup, Numbers):
+        return {"title": scene.title, "dims": setup.dims}
     is_source = start.values.size == 1 and not any(start.bounds[0])
-    settings = {
+    return {
         "rule": setup.rule.name,
         "seed": digits(start.total) if is_source else f"array {start.bounds[1]}",
         "dims": setup.dims,
         "edges": setup.edges,
         "step": scene.step,
-        "view": scene.view.plain_options(),
-        "colour_limits": [digits(scene.scale.low), digits(scene.scale.high)],
     }
-    return json.dumps(settings | extra)

@@ -5,10 +5,12 @@ that uses a writer is left early, an earlier file of that name stays whole.
 """
 
 import base64
+import errno
 import json
+import os
+import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from html import escape
@@ -23,13 +25,22 @@ from aether_widgets._drawing.raster import png_of
 from aether_widgets._files import replacing
 
 _LAST_FRAME_MS = 1500
+# Players want even sides. They also guess how the colours were converted, unless they are told.
+_MP4_FILTERS = (
+    "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=white",
+    "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd",
+    "format=yuv420p",
+    "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1",
+)
+# Each encoder thread costs memory, and ffmpeg ignores CPU quotas.
+_MP4_ENCODING = "-c:v h264 -crf 16 -threads 1 -movflags +faststart -f mp4"
 
 
 class Movie(NamedTuple):
     """What a writer knows before the first frame."""
 
     title: str
-    steps: Sequence[int]
+    labels: Sequence[str]  # one for each frame
     size: tuple[int, int]
     fps: int
 
@@ -61,12 +72,17 @@ def _gif_writer(movie: Movie, path: Path) -> Iterator[AddFrame]:
         picture = picture.quantize(256)
         if number == 0:
             file.writelines(GifImagePlugin.getheader(picture.copy(), info={"loop": 0})[0])
-        pause = _LAST_FRAME_MS if number == len(movie.steps) - 1 else 1000 // movie.fps
+        pause = _LAST_FRAME_MS if number == len(movie.labels) - 1 else _gif_pause(number, movie.fps)
         file.writelines(GifImagePlugin.getdata(picture, duration=pause, include_color_table=True))
 
     with replacing(path) as temporary, temporary.open("wb") as file:
         yield add
         file.write(b";")
+
+
+def _gif_pause(number: int, fps: int) -> int:
+    """In milliseconds. A GIF counts in hundredths of a second, so pauses vary to keep the pace."""
+    return 10 * (round(100 * (number + 1) / fps) - round(100 * number / fps))
 
 
 @contextmanager
@@ -76,29 +92,41 @@ def _mp4_writer(movie: Movie, path: Path) -> Iterator[AddFrame]:
         encoder.stdin.write(picture.tobytes())
 
     source = f"-f rawvideo -pix_fmt rgb24 -s {movie.size[0]}x{movie.size[1]} -r {movie.fps} -i -"
-    # Players want even sides. Each encoder thread costs memory, and ffmpeg ignores CPU quotas.
-    output = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -pix_fmt yuv420p -crf 16 -threads 1 -f mp4"
-    with replacing(path) as temporary, tempfile.TemporaryFile() as log:
-        program = shutil.which("ffmpeg") or "ffmpeg"
-        command = [program, "-v", "error", *source.split(), *output.split(), str(temporary)]
-        encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)
-        with suppress(BrokenPipeError), encoder:
-            try:
+    options = ["-v", "error", "-xerror", *source.split(), "-vf", ",".join(_MP4_FILTERS)]
+    with replacing(path) as temporary:
+        command = [shutil.which("ffmpeg") or "ffmpeg", *options, *_MP4_ENCODING.split()]
+        # It stops at its first error, so its complaints never fill the pipe.
+        encoder = subprocess.Popen(
+            [*command, str(temporary)], stdin=subprocess.PIPE, stderr=subprocess.PIPE
+        )
+        try:
+            with suppress(BrokenPipeError):
                 yield add
-            except GeneratorExit:
-                encoder.kill()  # the movie was cancelled, so there is no need to finish encoding
-                raise
-        if encoder.wait():
-            log.seek(0)
-            complaint = " ".join(log.read().decode(errors="replace").split())
-            raise AetherError(f"ffmpeg failed: {complaint}")
+        except BaseException:
+            encoder.kill()
+            raise
+        finally:
+            _, complaint = encoder.communicate()
+        if encoder.returncode or complaint:  # some versions end with 0 after a failed write
+            raise _ffmpeg_error(" ".join(complaint.decode(errors="replace").split()))
+
+
+def _ffmpeg_error(complaint: str) -> Exception:
+    for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EROFS):
+        if os.strerror(code) in complaint:
+            return OSError(code, os.strerror(code))
+    if re.search(r"Unknown encoder|Encoder .*not found|option 'crf'", complaint):
+        return AetherError(
+            "This ffmpeg cannot write H.264. Install one that has libx264, or use GIF or HTML."
+        )
+    return AetherError(f"ffmpeg failed: {complaint or 'it was stopped'}")
 
 
 @contextmanager
 def _html_writer(movie: Movie, path: Path) -> Iterator[AddFrame]:
     def add(number: int, picture: Image.Image) -> None:
         encoded = base64.b64encode(png_of(picture)).decode()
-        file.write(json.dumps([f"{movie.steps[number]:,}", encoded]) + ",\n")
+        file.write(json.dumps([movie.labels[number], encoded]) + ",\n")
 
     page = resources.files(__package__).joinpath("player.html").read_text(encoding="utf-8")
     head, tail = page.split("/*frames*/")
@@ -120,7 +148,7 @@ def _png_writer(movie: Movie, folder: Path) -> Iterator[AddFrame]:
     folder.mkdir(parents=True, exist_ok=True)
     yield add
     for left_over in folder.glob("frame_" + "[0-9]" * 4 + ".png"):
-        if int(left_over.stem[-4:]) >= len(movie.steps):  # the end of an earlier, longer movie
+        if int(left_over.stem[-4:]) >= len(movie.labels):  # the end of an earlier, longer movie
             left_over.unlink()
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from aether_widgets._analysis import QUANTITIES
 from aether_widgets._drawing.view import View
 from aether_widgets._drawing.windows import AREA, Window, span_holding
-from aether_widgets._engine import Array, Cells, Point, Section
+from aether_widgets._engine import Array, Cells, Point, Section, axis_names
 
 _SINGLE_STEP_ROWS = 143  # a space-time diagram grows to this many rows before it skips steps
 
@@ -157,8 +157,7 @@ class Plane(Projection):
 
     @property
     def axis_names(self) -> tuple[str, str]:
-        dims, (down, across) = self.cells.dims, self.view.axes
-        names = ["row", "column"] if dims == 2 else [f"x{axis + 1}" for axis in range(dims)]
+        names, (down, across) = axis_names(self.cells.dims), self.view.axes
         return names[down], names[across]
 
     @property
@@ -228,7 +227,7 @@ class SpaceTime(Projection):
 
     @property
     def axis_names(self) -> tuple[str, str]:
-        return "step", "x"
+        return "step", axis_names(1)[0]
 
     @property
     def neighbour_axes(self) -> tuple[int | None, int]:

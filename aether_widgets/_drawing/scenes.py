@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from aether_widgets._analysis import Reading
-from aether_widgets._base import brief
+from aether_widgets._analysis import QUANTITIES, Reading
 from aether_widgets._drawing.captions import content_captions
 from aether_widgets._drawing.colours import ColourScale, choose_colormap, choose_scale
 from aether_widgets._drawing.projections import Projection
@@ -49,12 +48,16 @@ class Scene:
 
     @property
     def title(self) -> str:
-        return f"{self.setup.description}, step {brief(self.step)}"
+        return self.setup.title_at(self.step)
 
     @property
     def subtitle(self) -> str:
         """Whatever makes this more than a picture of all the values. It may be empty."""
         return "; ".join(caption.text for caption in content_captions(self.view, self.setup.dims))
+
+    def scale_for(self, low: int, high: int) -> ColourScale:
+        """The one that it would have if these were its extremes."""
+        return _scale_for(low, high, self.setup, self.projection)
 
     def left_out(self) -> Array | None:
         return _union([self.hidden, self.gaps], self.numbers.shape)
@@ -104,7 +107,7 @@ def make_scene(setup: Setup, projection: Projection, readings: Sequence[Reading]
     left_out = _union([hidden, gaps], shape)
     shown = numbers if left_out is None else numbers[~left_out]
     extremes = (int(shown.min()), int(shown.max())) if shown.size else (0, 0)
-    scale = choose_scale(*extremes, view, setup.rule, projection.default_scale)
+    scale = _scale_for(*extremes, setup, projection)
     return Scene(setup, projection, values, numbers, hidden, gaps, extremes, scale)
 
 
@@ -113,9 +116,14 @@ def on_one_scale(scenes: Sequence[Scene]) -> tuple[Scene, ...]:
     lows, highs = zip(*(scene.extremes for scene in scenes), strict=True)
     # Two colours will do only if no run has more states.
     richest = next((scene for scene in scenes if not scene.scale.categories), scenes[0])
-    default_kind = richest.projection.default_scale
-    scale = choose_scale(min(lows), max(highs), richest.view, richest.setup.rule, default_kind)
+    scale = richest.scale_for(min(lows), max(highs))
     return tuple(replace(scene, scale=scale) for scene in scenes)
+
+
+def _scale_for(low: int, high: int, setup: Setup, projection: Projection) -> ColourScale:
+    view = projection.view
+    default_kind = QUANTITIES[setup.quantity_for(view.show)].scale or projection.default_scale
+    return choose_scale(low, high, view, setup.rule, default_kind)
 
 
 def _stacked(strips: list[Array], shape: tuple[int, int]) -> Array:

@@ -3,7 +3,6 @@
 from html import escape
 from itertools import groupby
 
-from aether_widgets._drawing.lettering import LINE_HEIGHT
 from aether_widgets._drawing.marks import Frame, Label, Rectangle
 
 
@@ -24,9 +23,4 @@ def _text(label: Label) -> str:
     style = f'class="aw-{label.tone}" font-size="{label.size}" text-anchor="{label.anchor}"'
     if label.is_turned:
         style += f' transform="rotate(-90 {label.x} {label.y})"'
-    lines, spacing = label.text.split("\n"), label.size * LINE_HEIGHT
-    first_y = label.y - spacing * (len(lines) - 1) / 2
-    return "".join(
-        f'<text x="{label.x}" y="{first_y + number * spacing:g}" {style}>{escape(line)}</text>'
-        for number, line in enumerate(lines)
-    )
+    return f'<text x="{label.x}" y="{label.y}" {style}>{escape(label.text)}</text>'

@@ -7,9 +7,10 @@ from typing import Any
 import matplotlib
 from matplotlib.colors import Colormap
 
-from aether_widgets._analysis import QUANTITIES
+from aether_widgets._analysis import QUANTITIES, as_modulus, require_quantity
 from aether_widgets._base import InputError, as_integer, as_integers, describe, require_choice
-from aether_widgets._rules import Rule, SharingRule
+from aether_widgets._engine import Setup
+from aether_widgets._rules import NextStateRule, Rule
 
 PARITIES = (None, "even", "odd")
 SCALES = (None, "linear", "log", "symlog")
@@ -84,7 +85,7 @@ def make_view(options: Mapping[str, Any], dims: int) -> View:
     if limits and limits[0] >= limits[1]:
         raise InputError("limits must be (low, high), with low below high.")
     checked = {
-        "modulus": as_integer(raw.modulus, "modulus", 2, 10**18),
+        "modulus": as_modulus(raw.modulus),
         "limits": limits,
         "center": as_integers(raw.center, "center", 2, -FURTHEST, FURTHEST),
         "span": None if raw.span is None else as_integer(raw.span, "span", 1, MAX_SPAN),
@@ -96,17 +97,18 @@ def make_view(options: Mapping[str, Any], dims: int) -> View:
 
 def meaningless_options(view: View, rule: Rule) -> list[str]:
     """The options chosen that are about sharing, if this rule does none."""
-    if isinstance(rule, SharingRule):
+    if not isinstance(rule, NextStateRule):
         return []
-    chosen = {"show": QUANTITIES[view.show].needs_activity, "parity": view.parity}
+    chosen = {"show": QUANTITIES[view.show].is_about_gifts, "parity": view.parity}
     return [name for name, is_about_sharing in chosen.items() if is_about_sharing]
 
 
-def require_meaning(view: View, rule: Rule) -> None:
-    for name in meaningless_options(view, rule):
+def require_meaning(view: View, setup: Setup) -> None:
+    require_quantity(view.show, setup)
+    if "parity" in meaningless_options(view, setup.rule):
         raise InputError(
-            f"{name}={getattr(view, name)!r} is about cells that take turns to give. It has no "
-            f"meaning for {rule.title}, in which no cell gives anything."
+            f"parity={view.parity!r} is about cells that take turns to give. It has no "
+            f"meaning for {setup.rule.title}, in which no cell gives anything."
         )
 
 

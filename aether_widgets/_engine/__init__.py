@@ -5,6 +5,7 @@ A `Section` reads a flat part of them.
 """
 
 from aether_widgets._engine.history.cycles import Cycle
+from aether_widgets._engine.history.odometer import odometer_at
 from aether_widgets._engine.history.snapshot import Snapshot
 from aether_widgets._engine.history.timeline import CACHE_BYTES, Timeline
 from aether_widgets._engine.seeds import (
@@ -14,12 +15,21 @@ from aether_widgets._engine.seeds import (
     sources,
     without_empty_border,
 )
-from aether_widgets._engine.setup import EDGES, Setup, make_setup, require_suitable
+from aether_widgets._engine.setup import (
+    EDGES,
+    Numbers,
+    Setup,
+    make_setup,
+    numbers_of,
+    require_suitable,
+)
 from aether_widgets._engine.stepping.activity import Activity, activity_in
 from aether_widgets._engine.stepping.census import Measurement, measurement_of
 from aether_widgets._engine.stepping.compiled.kernels import compile_ahead, compiler_failure
 from aether_widgets._engine.stepping.compiled.prebuilt import webassembly_kernels
-from aether_widgets._engine.storage.cells import MAX_DIMS, Cells, Point
+from aether_widgets._engine.storage.box import cells_of
+from aether_widgets._engine.storage.cells import MAX_DIMS, Cells, Point, axis_names, box_around
+from aether_widgets._engine.storage.given_arrays import is_row
 from aether_widgets._engine.storage.integers import (
     MACHINE_TYPES,
     MEMORY_LIMIT,
@@ -30,12 +40,12 @@ from aether_widgets._engine.storage.integers import (
     widened,
 )
 from aether_widgets._engine.storage.packing import (
+    pack_array,
     pack_cells,
-    pack_integers,
     unpack_array,
     unpack_cells,
 )
-from aether_widgets._engine.storage.section import Section
+from aether_widgets._engine.storage.section import Block, Region, Section
 
 __all__ = [
     "CACHE_BYTES",
@@ -45,23 +55,32 @@ __all__ = [
     "MEMORY_LIMIT",
     "Activity",
     "Array",
+    "Block",
     "Cells",
     "Cycle",
     "Measurement",
+    "Numbers",
     "Point",
+    "Region",
     "Section",
     "Setup",
     "Snapshot",
     "Timeline",
     "activity_in",
+    "axis_names",
+    "box_around",
+    "cells_of",
     "compile_ahead",
     "compiler_failure",
     "exact_array",
+    "is_row",
     "make_setup",
     "maximum_of",
     "measurement_of",
+    "numbers_of",
+    "odometer_at",
+    "pack_array",
     "pack_cells",
-    "pack_integers",
     "painted",
     "random_region",
     "read_seed",

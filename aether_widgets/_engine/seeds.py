@@ -9,14 +9,13 @@ import numpy as np
 from aether_widgets._base import InputError, as_integer, as_integers, describe
 from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import MAX_DIMS, Cells, Point
+from aether_widgets._engine.storage.given_arrays import is_row, read_array
 from aether_widgets._engine.storage.integers import (
     MEMORY_LIMIT,
-    PYTHON_INTS,
     Array,
     exact_array,
     require_memory,
     type_holding,
-    widened,
 )
 
 
@@ -28,35 +27,12 @@ def read_seed(seed: Any, memory_limit: int) -> int | Array:
         raise InputError(
             f"The seed must be an integer, not the float {seed!r}. Write 10**9 rather than 1e9."
         )
-    if isinstance(seed, str | bytes) or not (
-        hasattr(seed, "__array__") or isinstance(seed, Sequence)
-    ):
-        return as_integer(seed, "The seed")
     if np.ma.is_masked(seed):
         raise InputError("The seed has masked cells. Fill them first.")
-    try:
-        array = np.asarray(seed) if hasattr(seed, "__array__") else np.array(seed, dtype=object)
-    except ValueError:
-        raise InputError("The rows of the seed must all have the same length.") from None
-    if array.ndim == 0:
-        return as_integer(array.item(), "The seed")
-    if array.ndim > MAX_DIMS or not array.size:
-        raise InputError(f"A seed needs 1 to {MAX_DIMS} axes, none empty, not shape {array.shape}.")
-    require_memory(array.size * 8, memory_limit, "The seed")
-    if array.dtype == PYTHON_INTS:
-        if any(isinstance(item, list | tuple | np.ndarray) for item in array.flat):
-            raise InputError("The rows of the seed must all have the same length.")
-        numbers = [as_integer(item, "Each cell of the seed") for item in array.flat]
-        array = exact_array(numbers).reshape(array.shape)
-    elif array.dtype.kind in "iu":
-        array = widened(array)
-    else:
-        raise InputError(
-            f"The seed must hold integers, not {array.dtype}. "
-            "If its values are whole numbers, convert it with .astype(int)."
-        )
-    array.flags.writeable = False
-    return array
+    seed = np.asarray(seed) if hasattr(seed, "__array__") else seed
+    if is_row(seed):
+        return read_array(seed, "seed", memory_limit)
+    return as_integer(seed.item() if isinstance(seed, np.ndarray) else seed, "The seed")
 
 
 def _centred(cells: Cells, memory_limit: int) -> Array:

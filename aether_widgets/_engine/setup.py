@@ -20,6 +20,7 @@ from aether_widgets._base import (
 from aether_widgets._engine.seeds import read_seed
 from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import MAX_DIMS, Cells, Point
+from aether_widgets._engine.storage.given_arrays import read_array
 from aether_widgets._engine.storage.integers import MEMORY_LIMIT, Array, narrowed, require_memory
 from aether_widgets._engine.storage.packing import pack_integers
 from aether_widgets._engine.storage.wedge import Wedge
@@ -33,7 +34,7 @@ from aether_widgets._rules import (
     states_in_words,
 )
 
-EDGES = (None, "wrap", "wall")
+EDGES = (None, "wrap", "wall", "sink")
 _LONGEST_SEED_NAME = 25
 
 
@@ -44,6 +45,7 @@ class Setup:
     rule: Rule
     seed: int | Array
     start: Cells
+    holds: str = "value"  # the name of the quantity that its cells are
 
     @property
     def dims(self) -> int:
@@ -74,6 +76,16 @@ class Setup:
         return ", ".join(parts)
 
     @property
+    def conserves_total(self) -> bool:
+        return isinstance(self.rule, SharingRule) and self.edges != "sink"
+
+    def quantity_for(self, show: str) -> str:
+        return self.holds if show == "value" else show
+
+    def title_at(self, step: int) -> str:
+        return f"{self.description}, step {brief(step)}"
+
+    @property
     def short_name(self) -> str:
         """Safe in a file's name, such as "aether-1e9" or "spread-minus32-3d"."""
         rule = re.sub(r"[^a-z0-9_]+", "", self.rule.name.lower())[:30] or "custom"
@@ -92,6 +104,28 @@ class Setup:
     def is_like(self, other: "Setup") -> bool:
         ours, theirs = self.arguments(), other.arguments()
         return np.array_equal(ours.pop("seed"), theirs.pop("seed")) and ours == theirs
+
+
+class Numbers(Setup):
+    """Cells that are no step of a run, such as an odometer. They can be shown, but not stepped."""
+
+    def __init__(self, cells: Cells, title: str = "", holds: str = "value") -> None:
+        super().__init__(Rule(name="", title=title), cells.values, cells, holds)
+
+    @property
+    def description(self) -> str:
+        return self.rule.title
+
+    def title_at(self, step: int) -> str:
+        return self.description
+
+
+def numbers_of(values: Any) -> Numbers:
+    """A user's array, shown whole and with the origin in its middle."""
+    if getattr(values, "dtype", None) == np.bool:
+        values = values.astype(np.int8)
+    array = read_array(values, "array", MEMORY_LIMIT)
+    return Numbers(Box.centred(narrowed(array), edges="sink"))
 
 
 def make_setup(
@@ -147,7 +181,9 @@ def _start_box(seed: int | Array, dims: Any, edges: Any, shape: Any, memory_limi
     dims = None if dims is None else as_integer(dims, "dims", 1, MAX_DIMS)
     sides = None if shape is None else as_integers(shape, "shape", lowest=1)
     if sides is not None and not edges:
-        raise InputError('A shape makes the grid finite, so it needs edges="wrap" or edges="wall".')
+        raise InputError(
+            'A shape makes the grid finite, so it needs edges: "wrap", "wall" or "sink".'
+        )
     if isinstance(seed, int):
         if edges and sides is None:
             raise InputError(f"edges={edges!r} needs a shape, or an array as the seed.")

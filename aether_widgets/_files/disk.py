@@ -1,9 +1,12 @@
 """Opens files so that a failed write loses nothing, and a failed read says why."""
 
+import errno
+import glob
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -11,39 +14,78 @@ from typing import BinaryIO
 from aether_widgets._base import InputError, describe
 
 FilePath = str | os.PathLike[str]
+_UNIQUE_DIGITS = 12
 
 
 def as_path(path: FilePath) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"A path must be text or a Path, not {describe(path)}.")
-    return Path(path).expanduser()
+    if "\0" in str(path):
+        raise InputError(f"{describe(str(path))} is not a path.")
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise InputError(
+            f"Cannot find the home folder {Path(path).parts[0]}. Write the path in full."
+        ) from None
 
 
 @contextmanager
 def replacing(path: FilePath) -> Iterator[Path]:
     """Gives a temporary path beside `path`, which takes its place only once it is complete."""
-    target = as_path(path).resolve()
-    require_folder(target)
-    if target.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder.")
-    temporary = target.with_name(f".{uuid.uuid4().hex[:12]}.partial{target.suffix}")
-    try:
-        yield temporary
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
-        if target.exists():
-            shutil.copymode(target, temporary)
-        temporary.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
-    finally:
+    with _explaining_failure_to_write(path):
+        target = as_path(path).resolve()
+        require_folder(target)
+        if target.is_dir():
+            raise InputError(f"Cannot write {path}: it is a folder.")
+        temporary = target.with_name(_partial_name(target, uuid.uuid4().hex[:_UNIQUE_DIGITS]))
+        try:
+            yield temporary
+            with temporary.open("rb+") as written:
+                os.fsync(written.fileno())
+            if target.exists():
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
+        finally:
+            with suppress(OSError):
+                temporary.unlink()
+
+
+def clear_partial_files(path: FilePath) -> None:
+    """Removes what earlier writes to this path left behind when their process was killed."""
+    target, unique = as_path(path).resolve(), "[0-9a-f]" * _UNIQUE_DIGITS
+    if target.is_dir():  # of a movie's frames
+        left_over = target.glob(f".{'[0-9a-f]' * 8}-{unique}.partial.png")
+    else:
+        left_over = target.parent.glob(_partial_name(target, unique, glob.escape))
+    for partial in left_over:
         with suppress(OSError):
-            temporary.unlink()
+            partial.unlink()
+
+
+def make_folder(folder: Path) -> None:
+    with _explaining_failure_to_write(folder):
+        folder.mkdir(parents=True, exist_ok=True)
 
 
 def require_folder(path: Path) -> None:
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path.name}: the folder {path.parent} does not exist.")
+
+
+def _partial_name(target: Path, unique: str, escape: Callable[[str], str] = str) -> str:
+    """A checksum stands for the target's name, which may already be as long as a name can be."""
+    return f".{zlib.crc32(os.fsencode(target.name)):08x}-{unique}.partial{escape(target.suffix)}"
+
+
+@contextmanager
+def _explaining_failure_to_write(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = " Free some space, or write to another disk." if is_full else ""
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.{remedy}") from error
 
 
 def write_text(path: FilePath, text: str) -> None:

@@ -1,36 +1,47 @@
-"""Saved runs: a zip of one JSON header and raw integers. Nothing in it is ever executed."""
+"""Opens saved runs. Nothing in one is ever executed."""
 
 import json
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, BinaryIO, NamedTuple
 
-import numpy as np
-
-from aether_widgets._base import InputError, Progress, Work, as_integer, as_integers, describe
+from aether_widgets._base import InputError, Work, as_integer, as_integers, describe
 from aether_widgets._engine import (
+    Cells,
     Cycle,
     Setup,
     Timeline,
     make_setup,
-    pack_cells,
-    pack_integers,
     require_memory,
     require_suitable,
     unpack_array,
     unpack_cells,
 )
-from aether_widgets._files.disk import FilePath, replacing
-from aether_widgets._rules import Rule, RuleFunction, SharingRule, find_rule, rule_named
+from aether_widgets._files.run_format import (
+    FORMAT,
+    HEADER,
+    HISTORY,
+    SEED,
+    SHARING,
+    VERSION,
+    Bookmark,
+    grid_member,
+    kind_of,
+    odometer_member,
+)
+from aether_widgets._files.run_writing import write_run
+from aether_widgets._files.saved_history import confirm_cycle, confirm_rest, steps_proving
+from aether_widgets._rules import Rule, RuleFunction, RuleLike, find_rule, rule_named
 
-FORMAT = "aether-widgets run"
-VERSION = 2
-_HEADER = "run.json"
-_SHARING = "sharing"
+__all__ = ["Bookmark", "Refusal", "is_saved_run", "read_run", "write_run"]
 _HEADER_BYTES = 1_000_000
 _FIRST_NAME_BYTES = 64  # a zip names its first member within these
-_LAST_STEP = 2**62
+_LAST_STEP, _LONGEST_PERIOD = 2**62, 2**40
+_Entry = dict[str, Any]
+_NOT_IN_VERSION_1: _Entry = {"kind": SHARING, "shown": None}
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -48,61 +59,28 @@ class Refusal(Exception):
     """The file is whole, and yet cannot be opened as asked."""
 
 
-class Bookmark(NamedTuple):
-    """What a panel showed when it saved the run."""
-
-    step: int
-    view: dict[str, Any]  # the options of `draw`, as yet unchecked
-
-
 class SavedRun(NamedTuple):
-    """What a file holds."""
+    """A run that can be carried on."""
 
     timeline: Timeline
     bookmark: Bookmark | None
 
 
-def write_run(
-    timeline: Timeline, path: FilePath, bookmark: Bookmark | None = None, steps: Iterable[int] = ()
-) -> Work[None]:
-    """Saves the furthest step computed, and any earlier `steps` that should open at once."""
-    setup = timeline.setup
-    # Read before `reached`, which other work may move: a known end is never beyond it.
-    final_step, cycle, reached = timeline.final_step, timeline.cycle, timeline.reached
-    seed = np.array(setup.seed, object) if isinstance(setup.seed, int) else setup.seed
-    size, data = pack_integers(seed)
-    members, grids = {"seed": data}, []
-    # A first and a last move let `load` notice that it was handed some other function as the rule.
-    proof = (1, reached - 1) if setup.rule.function else ()
-    for step in sorted(step for step in {reached, *proof, *steps} if 0 < step <= reached):
-        cells = yield from timeline.seek(step)
-        entry, members[f"step-{step}"] = pack_cells(cells)
-        grids.append({"step": step, **entry})
-    header = {
-        "format": FORMAT,
-        "version": VERSION,
-        "rule": setup.rule.name,
-        "custom": setup.rule.function is not None,
-        "kind": _kind_of(setup.rule),
-        "dims": setup.dims,
-        "edges": setup.edges,
-        "shape": setup.shape,
-        "seed": {"shape": seed.shape, "bytes": size},
-        "grids": grids,
-        "final_step": final_step,
-        "cycle": cycle,
-        "shown": bookmark._asdict() if bookmark else None,
-    }
-    members = {_HEADER: json.dumps(header, indent=1).encode(), **members}
-    with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        for done, (name, content) in enumerate(members.items()):
-            yield Progress("Saving", done, len(members), "part")
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+class Contents(NamedTuple):
+    """What a file says that it holds."""
+
+    version: int
+    setup: Setup
+    steps: list[int]  # ascending, from 0
+    cells: Cells  # at the last of those
+    final_step: int | None
+    cycle: Cycle | None
+    bookmark: Bookmark | None
 
 
 def is_saved_run(data: bytes) -> bool:
     """Whether the bytes begin as a saved run does. They may still be damaged."""
-    return data.startswith(b"PK") and _HEADER.encode() in data[:_FIRST_NAME_BYTES]
+    return data.startswith(b"PK") and HEADER.encode() in data[:_FIRST_NAME_BYTES]
 
 
 def read_run(
@@ -116,16 +94,66 @@ def read_run(
 
     It returns the user's function, or None, or raises `Refusal`.
     """
+    with _opened(file, name, memory_limit) as archive:
+        rule = function_named(archive.custom_rule) or archive.built_in_rule()
+        if archive.kind != kind_of(find_rule(rule)):
+            wrapped = "as it is" if archive.kind == SHARING else "as aw.next_state(your_function)"
+            raise Refusal(
+                f"was made with a {describe(archive.kind)} rule. Pass your function {wrapped}"
+            )
+        timeline = Timeline(archive.setup(rule), memory_limit, cache_bytes)
+        yield from _read_steps(archive, timeline)
+        return SavedRun(timeline, archive.bookmark())
+
+
+def read_contents(file: BinaryIO, name: str, memory_limit: int) -> Contents:
+    """Computes nothing, and so does not need a user's own rule."""
+    with _opened(file, name, memory_limit) as archive:
+        if archive.custom_rule is None:
+            setup = archive.setup(archive.built_in_rule())
+        else:  # any rule will do that takes every seed, and stores whole grids as a user's does
+            setup = archive.setup(lambda value, neighbours: [0] * len(neighbours))
+            rule = Rule(name=archive.custom_rule, title=f"Your rule {archive.custom_rule}")
+            setup = replace(setup, rule=rule)
+        grids = archive.entries()
+        cells = archive.cells(grids[max(grids)], setup) if grids else setup.start
+        steps = sorted({0, *grids, *archive.history()})
+        return Contents(archive.version, setup, steps, cells, *archive.end(), archive.bookmark())
+
+
+def _read_steps(archive: "_Archive", timeline: Timeline) -> Work[None]:
+    setup, (final_step, cycle) = timeline.setup, archive.end()
+    proof: dict[int, Cells] = {}
+    for step, entry in archive.entries().items():
+        cells = archive.cells(entry, setup)
+        if setup.rule.function and step == timeline.reached + 1:
+            computed = yield from timeline.seek(step)
+            if cells.count_differences(computed):
+                made_with = describe(archive.custom_rule)
+                raise Refusal(f"was made with another rule than this one: {made_with}")
+        timeline.remember(step, cells)
+        if "odometer" in entry:
+            timeline.counting.remember(step, cells.with_odometer(archive.odometer(entry, setup)))
+        if step in steps_proving(cycle):
+            proof[step] = cells
+        yield None
+    for step, entry in archive.history().items():
+        timeline.add_landmark(step, archive.cells(entry, setup))
+        yield None
+    if final_step is not None:
+        yield from confirm_rest(timeline)
+    if cycle:
+        yield from confirm_cycle(timeline, cycle, proof)
+
+
+@contextmanager
+def _opened(file: BinaryIO, name: str, memory_limit: int) -> Iterator["_Archive"]:
+    """Whatever goes wrong while it is open is put down to the file."""
     try:
         if file.read(2) != b"PK":
             raise Refusal("is not a saved run")
-        with zipfile.ZipFile(file) as archive:
-            header = _read_header(archive)
-            function = function_named(str(header["rule"]) if header["custom"] else None)
-            setup = _read_setup(archive, header, function, memory_limit)
-            timeline = Timeline(setup, memory_limit, cache_bytes)
-            yield from _read_steps(archive, header, timeline)
-            return SavedRun(timeline, _read_bookmark(header))
+        with zipfile.ZipFile(file) as members:
+            yield _Archive(members, memory_limit)
     except Refusal as refusal:
         raise InputError(f"{name} {refusal}.") from None
     except _DAMAGE as error:
@@ -133,73 +161,98 @@ def read_run(
         raise InputError(f"{name} is cut short or damaged ({detail}).") from None
 
 
-def _kind_of(rule: Rule) -> str:
-    return _SHARING if isinstance(rule, SharingRule) else "next-state"
+class _Archive:
+    """The parts of a file of any version, each checked as it is read."""
 
+    def __init__(self, members: zipfile.ZipFile, memory_limit: int) -> None:
+        self._members, self._memory_limit = members, memory_limit
+        header = self._json(HEADER) if HEADER in members.namelist() else None
+        if not isinstance(header, dict) or header.get("format") != FORMAT:
+            raise Refusal("is not a saved run")
+        self.version = as_integer(header["version"], "version", 1)
+        if self.version > VERSION:
+            raise Refusal(
+                f"has the newer format version {describe(self.version)}, and this installation "
+                f"reads up to {VERSION}. Upgrade aether-widgets"
+            )
+        self._header: _Entry = header | _NOT_IN_VERSION_1 if self.version == 1 else header
+        self.kind = self._header["kind"]
+        self.custom_rule = str(header["rule"]) if header["custom"] else None
 
-def _read_setup(
-    archive: zipfile.ZipFile, header: dict[str, Any], function: RuleFunction | None, limit: int
-) -> Setup:
-    if function is None and not rule_named(str(header["rule"])):
-        raise Refusal(f"needs a rule {describe(header['rule'])}. Upgrade aether-widgets")
-    kind = header["kind"] if header["version"] >= 2 else _SHARING
-    if kind != _kind_of(find_rule(function or header["rule"])):
-        wrapped = "as it is" if kind == _SHARING else "as aw.next_state(your_function)"
-        raise Refusal(f"was made with a {describe(kind)} rule. Pass your function {wrapped}")
-    require_memory(sum(info.file_size for info in archive.infolist()), limit, "This file")
-    seed = unpack_array(header["seed"], _member(archive, "seed"), limit)
-    space = {name: header[name] for name in ("dims", "edges", "shape")}
-    return make_setup(function or header["rule"], seed, **space, memory_limit=limit)
+    def built_in_rule(self) -> str:
+        name = str(self._header["rule"])
+        if not rule_named(name):
+            raise Refusal(f"needs a rule {describe(name)}. Upgrade aether-widgets")
+        return name
 
+    def setup(self, rule: RuleLike) -> Setup:
+        header, limit = self._header, self._memory_limit
+        seed = unpack_array(header["seed"], self._member(SEED, limit), limit)
+        return make_setup(rule, seed, header["dims"], header["edges"], header["shape"], limit)
 
-def _read_steps(archive: zipfile.ZipFile, header: dict[str, Any], timeline: Timeline) -> Work[None]:
-    setup = timeline.setup
-    for entry in header["grids"]:
-        step = as_integer(entry["step"], "step", timeline.reached + 1, _LAST_STEP)
-        data = _member(archive, f"step-{step}")
-        cells = unpack_cells(entry, data, setup.start, timeline.memory_limit)
+    def entries(self) -> dict[int, _Entry]:
+        return _by_step(self._header["grids"], _LAST_STEP)
+
+    def history(self) -> dict[int, _Entry]:
+        has_history = HISTORY in self._members.namelist()
+        return _by_step(self._json(HISTORY), self._last_step()) if has_history else {}
+
+    def cells(self, entry: _Entry, setup: Setup) -> Cells:
+        cells = self._unpacked(entry, grid_member(entry["step"]), setup)
         require_suitable(setup.rule, cells)
-        if isinstance(setup.rule, SharingRule) and cells.total != setup.start.total:
+        if setup.conserves_total and cells.total != setup.start.total:
             raise InputError("the total is not conserved")
-        if setup.rule.function and step == timeline.reached + 1:
-            computed = yield from timeline.seek(step)
-            if cells.count_differences(computed):
-                made_with = describe(header["rule"])
-                raise Refusal(f"was made with another rule than this one: {made_with}")
-        timeline.remember(step, cells)
-        yield None
-    reached = timeline.reached
-    if header["final_step"] is not None:
-        timeline.final_step = as_integer(header["final_step"], "final_step", reached, reached)
-    elif header["cycle"] is not None:
-        start, period = as_integers(header["cycle"], "cycle", 2, 0, reached)
-        timeline.cycle = Cycle(start, as_integer(period, "period", 2))
+        return cells
 
+    def odometer(self, entry: _Entry, setup: Setup) -> Cells:
+        return self._unpacked(entry["odometer"], odometer_member(entry["step"]), setup)
 
-def _read_bookmark(header: dict[str, Any]) -> Bookmark | None:
-    shown = header["shown"] if header["version"] >= 2 else None
-    if shown is None:
-        return None
-    return Bookmark(as_integer(shown["step"], "step", 0, _LAST_STEP), dict(shown["view"]))
-
-
-def _read_header(archive: zipfile.ZipFile) -> dict[str, Any]:
-    if _HEADER not in archive.namelist() or archive.getinfo(_HEADER).file_size > _HEADER_BYTES:
-        raise Refusal("is not a saved run")
-    header = json.loads(_member(archive, _HEADER))
-    if not isinstance(header, dict) or header.get("format") != FORMAT:
-        raise Refusal("is not a saved run")
-    if as_integer(header["version"], "version", 1) > VERSION:
-        raise Refusal(
-            f"has the newer format version {describe(header['version'])}, and this installation "
-            f"reads up to {VERSION}. Upgrade aether-widgets"
+    def end(self) -> tuple[int | None, Cycle | None]:
+        final_step, cycle, last = (
+            self._header["final_step"],
+            self._header["cycle"],
+            self._last_step(),
         )
-    return header
+        if final_step is not None and cycle is not None:
+            raise InputError("it names both a final step and a cycle")
+        if cycle is None:
+            return None if final_step is None else as_integer(
+                final_step, "final_step", last, last
+            ), None
+        start, period = as_integers(cycle, "cycle", 2, 0, last)
+        return None, Cycle(
+            start, as_integer(period, "period", 2, min(last - start, _LONGEST_PERIOD))
+        )
+
+    def bookmark(self) -> Bookmark | None:
+        shown = self._header["shown"]
+        if shown is None:
+            return None
+        return Bookmark(as_integer(shown["step"], "step", 0, _LAST_STEP), dict(shown["view"]))
+
+    def _last_step(self) -> int:
+        return max(self.entries(), default=0)
+
+    def _unpacked(self, entry: _Entry, name: str, setup: Setup) -> Cells:
+        limit = self._memory_limit
+        return unpack_cells(entry, self._member(name, limit), setup.start, limit)
+
+    def _json(self, name: str) -> Any:
+        if self._members.getinfo(name).file_size > _HEADER_BYTES:
+            raise Refusal("is not a saved run")
+        return json.loads(self._member(name, _HEADER_BYTES))
+
+    def _member(self, name: str, limit: int) -> bytes:
+        info = self._members.getinfo(name)
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError("it uses an unknown compression")
+        require_memory(info.file_size, limit, "A grid in this file")
+        with self._members.open(info) as member:
+            return member.read(info.file_size + 1)  # never inflates more than the size declared
 
 
-def _member(archive: zipfile.ZipFile, name: str) -> bytes:
-    info = archive.getinfo(name)
-    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise InputError("it uses an unknown compression")
-    with archive.open(info) as member:
-        return member.read(info.file_size + 1)  # never inflates more than the size declared
+def _by_step(entries: list[_Entry], last: int) -> dict[int, _Entry]:
+    found: dict[int, _Entry] = {}
+    for entry in entries:
+        found[as_integer(entry["step"], "step", next(reversed(found), 0) + 1, last)] = entry
+    return found

@@ -1,6 +1,9 @@
-"""Columns of exact integers."""
+"""Columns of exact integers, and of whatever users add."""
 
+import re
 from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +12,8 @@ from aether_widgets._engine import Array, exact_array
 from aether_widgets._files.disk import FilePath, write_text
 
 _ROWS_AT_EACH_END = 12
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]\d+)?")
+_FLOATS = float, np.floating
 
 
 class Table(dict[str, Array]):
@@ -35,14 +40,27 @@ class Table(dict[str, Array]):
 
     def _rows(self) -> list[list[str]]:
         columns = (np.array(column, object).tolist() for column in self.values())
-        return [
-            [digits(item) if isinstance(item, int) else str(item) for item in row]
-            for row in zip(*columns, strict=True)
-        ]
+        return [list(map(_as_text, row)) for row in zip(*columns, strict=True)]
 
 
-def table_of(names: Sequence[str], rows: Sequence[Sequence[int]]) -> Table:
-    return Table({name: exact_array([row[i] for row in rows]) for i, name in enumerate(names)})
+def table_of(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> Table:
+    return Table({name: _column([row[i] for row in rows]) for i, name in enumerate(names)})
+
+
+def _column(items: list[Any]) -> Array:
+    """A column that mixes kinds, or has None where a seed failed, keeps each item as it is."""
+    kinds = set(map(type, items))
+    if kinds and (kinds <= {bool, np.bool} or all(issubclass(kind, _FLOATS) for kind in kinds)):
+        return np.array(items)
+    if all(issubclass(kind, Integral) for kind in kinds):
+        return exact_array(list(map(int, items)))
+    return np.fromiter(items, object)
+
+
+def _as_text(item: Any) -> str:
+    if item is None:
+        return ""
+    return digits(item) if isinstance(item, int) else str(item)
 
 
 def csv_text(rows: Iterable[Iterable[str]]) -> str:
@@ -51,7 +69,7 @@ def csv_text(rows: Iterable[Iterable[str]]) -> str:
 
 def _csv_field(text: str) -> str:
     """A column that a user added stays text, even if a spreadsheet would run it as a formula."""
-    if text.lstrip("+-").replace(".", "", 1).isdigit():
+    if _NUMBER.fullmatch(text):
         return text
     if text.startswith(("=", "+", "-", "@", "\t", "\r")):
         text = "'" + text

@@ -1,28 +1,40 @@
-"""From a run to a movie."""
+"""Movies: of a run's steps, of any grids, or of the slices of one grid."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from PIL import Image
-
-from aether_widgets._base import CycleError, Progress, Work, divide_up, reported_as
+from aether_widgets._base import CycleError, Progress, Work, divide_up, plural, reported_as
 from aether_widgets._drawing import (
     AREA,
     FrameSize,
     Movie,
     Painter,
+    Projection,
+    Scene,
     View,
+    Window,
     frame_picture,
+    make_view,
     require_meaning,
     steady_projection,
     writer_for,
 )
-from aether_widgets._engine import Timeline
+from aether_widgets._engine import Snapshot, Timeline
 from aether_widgets._pictures.scenes import read_scene
 
 _SAMPLED_FRAMES = 150
 _SHORT_MOVIE_FRAMES = 20
 _CUSTOM_RULE_STEPS = 10_000  # a user's rule may never rest
+
+
+class Film(NamedTuple):
+    """Where a movie goes, the pixels across its cells, and its speed."""
+
+    path: Path
+    area: int = AREA
+    fps: int | None = None
 
 
 def last_step_of_movie(timeline: Timeline) -> Work[int]:
@@ -44,29 +56,91 @@ def sampled_steps(last: int) -> list[int]:
     return sorted({0, *range(last, -1, -stride)})
 
 
-def write_movie(
-    timeline: Timeline,
-    path: Path,
-    steps: Sequence[int],
-    view: View,
-    area: int = AREA,
-    fps: int | None = None,
-) -> Work[None]:
-    writer, painter, size = writer_for(path), Painter(), FrameSize(area, is_titled=True)
-    require_meaning(view, timeline.setup.rule)
+def write_movie(timeline: Timeline, film: Film, steps: Sequence[int], view: View) -> Work[None]:
+    """Steps of one run."""
+    require_meaning(view, timeline.setup)
     # The last step's window serves from the first frame on, so that the picture keeps still.
     last_cells = yield from timeline.seek(max(steps))
-    window = steady_projection(last_cells, max(steps), view, area).window
+    window = steady_projection(last_cells, max(steps), view, film.area).window
 
-    def picture_of(step: int) -> Work[Image.Image]:
+    def scene_of(number: int) -> Work[Scene]:
         nonlocal window
-        cells = yield from timeline.seek(step)
-        scene = yield from read_scene(timeline, steady_projection(cells, step, view, area, window))
-        window = scene.window
-        return frame_picture(painter.paint(scene, size))
+        cells = yield from timeline.seek(steps[number])
+        projection = steady_projection(cells, steps[number], view, film.area, window)
+        window = projection.window
+        return (yield from read_scene(timeline, projection))
 
-    fps = fps or (2 if len(steps) <= _SHORT_MOVIE_FRAMES else 20)
-    with writer(Movie(timeline.setup.description, steps, size.pixels, fps), path) as add_frame:
-        for number, step in enumerate(steps):
-            progress = Progress("Drawing", number, len(steps), "frame")
-            add_frame(number, (yield from reported_as(progress, picture_of(step))))
+    labels = [f"Step {step:,}" for step in steps]
+    yield from _shoot(film, timeline.setup.description, labels, scene_of)
+
+
+def write_series(
+    count: int, snapshot_at: Callable[[int], Snapshot], film: Film, view: View
+) -> Work[None]:
+    """Any grids. Each is fetched twice: first to find a window that is large enough for all."""
+    window: Window | None = None
+
+    def projection_of(snapshot: Snapshot) -> Projection:
+        require_meaning(view, snapshot.setup)
+        # Finite grids are each shown as they are, whatever their shapes.
+        earlier = None if snapshot.cells.edges else window
+        return steady_projection(snapshot.cells, snapshot.steps_before, view, film.area, earlier)
+
+    for number in range(count):
+        yield Progress("Measuring", number, count, "frame")
+        snapshot = snapshot_at(number)
+        projection = projection_of(snapshot)
+        window = window if snapshot.cells.edges else projection.window
+
+    def scene_of(number: int) -> Work[Scene]:
+        snapshot = snapshot_at(number)
+        return read_scene(snapshot.timeline(), projection_of(snapshot))
+
+    labels = [f"{number + 1:,} of {count:,}" for number in range(count)]
+    yield from _shoot(film, plural(count, "grid"), labels, scene_of)
+
+
+def every_slice(snapshot: Snapshot, view: View) -> range:
+    """The offsets on the first axis not shown at which a slice meets the grid's box."""
+    corner, shape = snapshot.cells.bounds
+    axis = view.hidden_axes(snapshot.cells.dims)[0]
+    first, last = corner[axis], corner[axis] + shape[axis] - 1
+    if axis != view.diagonal:
+        return range(first, last + 1)
+    down = view.axes[0]
+    return range(corner[down] - last, corner[down] + shape[down] - first)
+
+
+def write_flight(snapshot: Snapshot, film: Film, offsets: Sequence[int], view: View) -> Work[None]:
+    """Slices of one grid, along the first axis not shown. All have one colour scale."""
+    timeline, dims = snapshot.timeline(), snapshot.cells.dims
+    others = view.at[1:] or (0,) * (dims - 3)
+    views = [make_view(view.options() | {"at": (offset, *others)}, dims) for offset in offsets]
+
+    def slice_at(number: int) -> Work[Scene]:
+        cells, step = snapshot.cells, snapshot.steps_before
+        return read_scene(timeline, steady_projection(cells, step, views[number], film.area))
+
+    extremes: list[int] = []
+    for number in range(len(views)):
+        progress = Progress("Measuring", number, len(views), "slice")
+        extremes += (yield from reported_as(progress, slice_at(number))).extremes
+
+    def scene_of(number: int) -> Work[Scene]:
+        scene = yield from slice_at(number)
+        return replace(scene, scale=scene.scale_for(min(extremes), max(extremes)))
+
+    labels = [f"Slice {offset:,}" for offset in offsets]
+    yield from _shoot(film, snapshot.setup.title_at(snapshot.step), labels, scene_of)
+
+
+def _shoot(
+    film: Film, title: str, labels: Sequence[str], scene_of: Callable[[int], Work[Scene]]
+) -> Work[None]:
+    painter, size = Painter(), FrameSize(film.area, is_titled=True)
+    fps = film.fps or (2 if len(labels) <= _SHORT_MOVIE_FRAMES else 20)
+    with writer_for(film.path)(Movie(title, labels, size.pixels, fps), film.path) as add_frame:
+        for number in range(len(labels)):
+            progress = Progress("Drawing", number, len(labels), "frame")
+            scene = yield from reported_as(progress, scene_of(number))
+            add_frame(number, frame_picture(painter.paint(scene, size)))

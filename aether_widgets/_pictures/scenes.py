@@ -22,16 +22,18 @@ from aether_widgets._engine import Snapshot, Timeline
 
 def read_scene(timeline: Timeline, projection: Projection) -> Work[Scene]:
     """It holds only one strip's grids at a time, since a space-time diagram has hundreds."""
-    require_meaning(projection.view, timeline.setup.rule)
+    require_meaning(projection.view, timeline.setup)
     require_room_for(projection, timeline.memory_limit)
     view, strips = projection.view, projection.strips()
     quantity = QUANTITIES[view.show]
 
     def read(strip: Strip) -> Work[Reading]:
-        grids = {projection.step: projection.cells}
-        grids |= yield from timeline.seek_all(set(quantity.steps_needed(strip.step)) - set(grids))
-        setup = timeline.setup
-        return (yield from read_quantity(quantity, setup, grids, *strip, view.modulus))
+        step, section = strip
+        cells = projection.cells
+        if step != projection.step:
+            cells = yield from timeline.seek(step)
+            yield None
+        return (yield from read_quantity(quantity, timeline, step, cells, section, view.modulus))
 
     readings: list[Reading] = []
     for strip in strips:
@@ -44,12 +46,13 @@ def read_scene(timeline: Timeline, projection: Projection) -> Work[Scene]:
 
 def tight_scene(snapshot: Snapshot, view: View) -> Work[Scene]:
     """For a figure."""
-    return read_scene(snapshot.timeline(), tight_projection(snapshot.cells, snapshot.step, view))
+    projection = tight_projection(snapshot.cells, snapshot.steps_before, view)
+    return read_scene(snapshot.timeline(), projection)
 
 
 def still_picture(snapshot: Snapshot) -> Work[bytes]:
     """A titled frame as a PNG."""
     size = FrameSize(is_titled=True)
-    projection = steady_projection(snapshot.cells, snapshot.step, View(), size.area)
+    projection = steady_projection(snapshot.cells, snapshot.steps_before, View(), size.area)
     scene = yield from read_scene(snapshot.timeline(), projection)
     return png_of(frame_picture(Painter().paint(scene, size)), is_kept=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from aether_widgets._api import gather_layers
 from aether_widgets._base import InputError, Work
 from aether_widgets._drawing import (
     FIGURE_WIDTH,
@@ -15,16 +16,23 @@ from aether_widgets._drawing import (
     write_bare_image,
     write_figure,
 )
-from aether_widgets._engine import Timeline
+from aether_widgets._engine import Setup, Snapshot, Timeline
 from aether_widgets._files import Bookmark, write_grid_file, write_run
-from aether_widgets._pictures import read_scene, sampled_steps, write_movie
+from aether_widgets._pictures import (
+    Film,
+    every_slice,
+    read_scene,
+    sampled_steps,
+    write_flight,
+    write_movie,
+)
 from aether_widgets._playback.driver import Job
 from aether_widgets._playback.player import Player
 from aether_widgets._playback.requests import Response
-from aether_widgets._rules import Rule
 
 MOST_DOWNLOADS = 4  # being made at once
 _BARE_PIXELS = 1500
+_RUN_BYTES = 6_000_000  # history must not make a run too large for the panel to open
 
 
 class Order(NamedTuple):
@@ -59,15 +67,25 @@ def _movie(order: Order, path: Path) -> Work[None]:
         if timeline.final_step is None
         else min(order.movie_end, timeline.final_step)
     )
-    yield from write_movie(timeline, path, sampled_steps(last), order.scene.view)
+    yield from write_movie(timeline, Film(path), sampled_steps(last), order.scene.view)
 
 
-def _values(order: Order, path: Path) -> Work[None]:
-    yield None
-    cells = order.scene.cells
-    fits_a_table = cells.dims <= 2
-    limit = order.timeline.memory_limit
-    write_grid_file(cells.array(*cells.bounds, limit) if fits_a_table else order.scene.values, path)
+def _flight(order: Order, path: Path) -> Work[None]:
+    snapshot, view = Snapshot(order.timeline, order.scene.step, order.scene.cells), order.scene.view
+    return write_flight(snapshot, Film(path), every_slice(snapshot, view), view)
+
+
+def _numbers(order: Order, path: Path) -> Work[None]:
+    """Of the whole grid, whatever the zoom. Beyond two dimensions, of the whole slice."""
+    scene = order.scene
+    view = scene.view.without("center", "span", "wedge")
+    if scene.cells.dims <= 2:
+        layers = yield from gather_layers(order.timeline, [scene.step], view.show, view.modulus)
+        numbers = layers.whole()[0]
+    else:
+        projection = tight_projection(scene.cells, scene.step, view)
+        numbers = (yield from read_scene(order.timeline, projection)).numbers
+    write_grid_file(numbers, path)
 
 
 def _pattern(order: Order, path: Path) -> Work[None]:
@@ -80,14 +98,35 @@ def _pattern(order: Order, path: Path) -> Work[None]:
 
 def _run(order: Order, path: Path) -> Work[None]:
     bookmark = Bookmark(order.scene.step, order.scene.view.plain_options())
-    return write_run(order.timeline, path, bookmark, order.scene.projection.steps_needed())
+    steps = order.scene.projection.steps_needed()
+    return write_run(order.timeline, path, bookmark, steps, file_bytes=_RUN_BYTES)
+
+
+def _one_step(order: Order) -> str:
+    return f"step-{order.scene.step}"
+
+
+def _one_view(order: Order) -> str:
+    """A table of numbers cannot itself say what they are."""
+    view = order.scene.view
+    endings = {"value": "", "modulo": f"-modulo-{view.modulus}"}
+    return _one_step(order) + endings.get(view.show, f"-{view.show}")
+
+
+def _many_steps(order: Order) -> str:
+    return f"steps-0-to-{order.movie_end}"
+
+
+def _all_slices(order: Order) -> str:
+    return f"{_one_step(order)}-slices"
 
 
 class DownloadKind(NamedTuple):
-    """How a file's name ends, and what writes it."""
+    """How a file's name ends, what writes it, and what its name says of the contents."""
 
     ending: str
     write: Callable[[Order, Path], Work[None]]
+    subject: Callable[[Order], str] = _one_step
 
 
 DOWNLOAD_KINDS = {
@@ -95,18 +134,25 @@ DOWNLOAD_KINDS = {
     "Figure (SVG)": DownloadKind(".svg", _figure),
     "Figure (PDF)": DownloadKind(".pdf", _figure),
     "Cells only (PNG)": DownloadKind("-cells.png", _bare_image),
-    "Movie (GIF)": DownloadKind(".gif", _movie),
-    "Movie (MP4)": DownloadKind(".mp4", _movie),
-    "Movie (web page)": DownloadKind(".html", _movie),
-    "Values (CSV)": DownloadKind(".csv", _values),
+    "Movie (GIF)": DownloadKind(".gif", _movie, _many_steps),
+    "Movie (MP4)": DownloadKind(".mp4", _movie, _many_steps),
+    "Movie (web page)": DownloadKind(".html", _movie, _many_steps),
+    "All slices (GIF)": DownloadKind(".gif", _flight, _all_slices),
+    "All slices (MP4)": DownloadKind(".mp4", _flight, _all_slices),
+    "All slices (web page)": DownloadKind(".html", _flight, _all_slices),
+    "Values (CSV)": DownloadKind(".csv", _numbers, _one_view),
     "Pattern (RLE)": DownloadKind(".rle", _pattern),
     "The run, to open later": DownloadKind(".run", _run),
 }
 
 
-def possible_downloads(rule: Rule) -> list[str]:
-    is_possible = {".mp4": can_write_mp4(), ".rle": rule.states == 2}
-    return [name for name, kind in DOWNLOAD_KINDS.items() if is_possible.get(kind.ending, True)]
+def possible_downloads(setup: Setup) -> list[str]:
+    is_possible = {".mp4": can_write_mp4(), ".rle": setup.rule.states == 2}
+    return [
+        name
+        for name, kind in DOWNLOAD_KINDS.items()
+        if is_possible.get(kind.ending, True) and (kind.write is not _flight or setup.dims > 2)
+    ]
 
 
 def download_name(response: Response, ending: str) -> str:
@@ -156,9 +202,7 @@ class Downloads:
             raise InputError(f"{MOST_DOWNLOADS} downloads are being made. Wait, or cancel one.")
         player.stop()
         order = Order(player.shown.request.timelines[0], player.shown.scenes[0], self.movie_end)
-        name = download_name(player.shown, kind.ending)
-        if kind.write is _movie:
-            name = f"{order.scene.setup.short_name}-steps-0-to-{order.movie_end}{kind.ending}"
+        name = f"{order.scene.setup.short_name}-{kind.subject(order)}{kind.ending}"
         job = Job(_content(kind, order, name), deliver, fail, player.announce)
         self._downloads.append(Download(name, job))
         player.driver.start(job)

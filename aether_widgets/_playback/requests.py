@@ -62,7 +62,7 @@ def view_for(timelines: Sequence[Timeline], options: Mapping[str, Any]) -> View:
     """A view that suits every one of the runs."""
     for timeline in timelines:
         view = make_view(options, timeline.setup.dims)
-        require_meaning(view, timeline.setup.rule)
+        require_meaning(view, timeline.setup)
     return view
 
 

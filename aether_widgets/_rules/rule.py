@@ -41,7 +41,8 @@ class ArrayForm:
     """A rule over whole arrays. NumPy runs it as it stands, and the compiler traces it.
 
     The rule must treat all directions alike, and an empty cell must give nothing to an empty
-    neighbour. `gifts` may use the operations in `_engine/stepping/compiled/traced.py`.
+    neighbour. No cell may give more in all than its `peak_at`. `gifts` may use
+    the operations in `_engine/stepping/compiled/traced.py`.
 
     A rule that `sees_only_differences` may use its arguments only as `value - neighbour`. The
     values themselves may then have wrapped around.

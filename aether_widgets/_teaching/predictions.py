@@ -101,8 +101,9 @@ def question_name(setup: Setup, step: int) -> str:
 
 
 def pose(timeline: Timeline, step: int) -> Work[Question]:
-    grids = yield from timeline.seek_all([step, step + 1])
-    question = Question(timeline.setup, step, grids[step], grids[step + 1])
+    before = yield from timeline.seek(step)
+    after = yield from timeline.seek(step + 1)
+    question = Question(timeline.setup, step, before, after)
     if question.offsets[-1] > _MOST_REACH:
         side = 2 * _MOST_REACH + 1
         raise InputError(f"Step {step + 1} needs more than {side} by {side} boxes to fill in.")

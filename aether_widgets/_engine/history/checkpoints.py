@@ -5,7 +5,7 @@ import time
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable
 
-from aether_widgets._engine.history.keeping import Kept, Whole, compressed
+from aether_widgets._engine.history.keeping import Kept, compressed, whole
 from aether_widgets._engine.storage.cells import Cells
 
 # In multiples of the time that it takes to keep one. Compressing is dearer, so is done less often.
@@ -85,12 +85,27 @@ class Checkpoints:
                 shelf.put(found, shelf.take(found))  # now the last to be dropped
         return found, kept.cells()
 
+    def latest_step_up_to(self, step: int) -> int:
+        """The step that `nearest` would give."""
+        with self._lock:
+            if step >= self.furthest:
+                return self.furthest
+            return max(shelf.latest_up_to(step) for shelf in (self._recent, self._landmarks))
+
+    def adopt(self, step: int, cells: Cells) -> None:
+        """Makes a landmark of a step that was computed elsewhere."""
+        with self._lock:
+            self._note_furthest(step, cells)
+            if step and step not in self._landmarks.kept:
+                self._landmarks.put(step, compressed(cells))
+                self._thin_out()
+
     def visit(self, step: int, cells: Cells) -> None:
         """Keeps a step that is likely to be wanted again soon."""
         with self._lock:
             self._note_furthest(step, cells)
             if step and step not in self._recent.kept:
-                self._recent.put(step, Whole(cells))
+                self._recent.put(step, whole(cells))
             while self._has_too_many_recent():
                 self._recent.take(next(iter(self._recent.kept)))
 
@@ -107,7 +122,7 @@ class Checkpoints:
                 return
             began, grid = time.perf_counter(), cells()
             self._note_furthest(step, grid)
-            self._landmarks.put(step, Whole(grid) if stays_whole else compressed(grid))
+            self._landmarks.put(step, whole(grid) if stays_whole else compressed(grid))
             self._seconds_worked = 0.0
             self._keeping_seconds = (self._keeping_seconds[-1], time.perf_counter() - began)
             self._thin_out()

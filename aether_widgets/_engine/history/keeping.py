@@ -2,6 +2,7 @@
 
 import mmap
 import zlib
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -58,8 +59,25 @@ class Compressed:
         return 128 if self._dtype.itemsize > 1 else 0
 
 
+class _WithOdometer:
+    """Cells and their odometer, each kept in the same way."""
+
+    def __init__(self, cells: Cells, odometer: Cells, keep: Callable[[Cells], Kept]) -> None:
+        self._cells, self._odometer = keep(cells.with_odometer(None)), keep(odometer)
+        self.nbytes = self._cells.nbytes + self._odometer.nbytes
+
+    def cells(self) -> Cells:
+        return self._cells.cells().with_odometer(self._odometer.cells())
+
+
+def whole(cells: Cells) -> Kept:
+    return _WithOdometer(cells, cells.odometer, whole) if cells.odometer else Whole(cells)
+
+
 def compressed(cells: Cells) -> Kept:
     """Python's integers stay as they are."""
+    if cells.odometer:
+        return _WithOdometer(cells, cells.odometer, compressed)
     return Whole(cells) if cells.values.dtype == PYTHON_INTS else Compressed(cells)
 
 

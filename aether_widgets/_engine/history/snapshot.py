@@ -1,10 +1,12 @@
 """One step of a run, which may outlive the run."""
 
 import weakref
-from typing import Any
+from typing import Any, Self
 
 from aether_widgets._engine.history.timeline import Timeline
+from aether_widgets._engine.setup import Numbers
 from aether_widgets._engine.storage.cells import Cells
+from aether_widgets._engine.storage.integers import MEMORY_LIMIT
 
 _REPLAY_CACHE_BYTES = 16_000_000
 
@@ -22,12 +24,21 @@ class Snapshot:
         alive = self._timeline() if self._timeline else None
         return alive.memory_limit if alive else self._first_limit
 
+    @classmethod
+    def of_numbers(cls, numbers: Numbers, step: int = 0, memory_limit: int = MEMORY_LIMIT) -> Self:
+        return cls(Timeline(numbers, memory_limit, cache_bytes=0), step, numbers.start)
+
+    @property
+    def steps_before(self) -> int:
+        """How many a picture can look back on."""
+        return 0 if isinstance(self.setup, Numbers) else self.step
+
     def timeline(self) -> Timeline:
         """The one that made this step, or a new one like it if that is gone."""
         if self._timeline and (alive := self._timeline()):
             return alive
         replay = Timeline(self.setup, self._first_limit, _REPLAY_CACHE_BYTES)
-        replay.remember(self.step, self.cells)
+        replay.remember(self.steps_before, self.cells)
         return replay
 
     def __getstate__(self) -> dict[str, Any]:

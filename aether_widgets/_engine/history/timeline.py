@@ -2,12 +2,14 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from aether_widgets._base import AetherError, CycleError, Progress, StepLimitError, Work, brief
 from aether_widgets._engine.history.checkpoints import Checkpoints
 from aether_widgets._engine.history.cycles import Cycle, CycleWatch
-from aether_widgets._engine.setup import Setup
+from aether_widgets._engine.setup import Numbers, Setup
 from aether_widgets._engine.stepping.census import Measurement, measure_next, measurement_of
 from aether_widgets._engine.stepping.steppers import Stepper, make_stepper
 from aether_widgets._engine.storage.cells import Cells
@@ -38,10 +40,11 @@ class Timeline:
     ) -> None:
         self.setup, self.memory_limit, self.cache_bytes = setup, memory_limit, cache_bytes
         self._may_share = may_share  # among several cores
-        self.final_step: int | None = None
+        self.final_step: int | None = 0 if isinstance(setup, Numbers) else None
         self.cycle: Cycle | None = None
         self._checkpoints = Checkpoints(setup.start, cache_bytes)
         self._first_repeat: Cycle | None = None  # as the watch saw it, before it is narrowed down
+        self._counting: Timeline | None = None
         self._spare_steppers: list[Stepper] = []  # at most one; a list, to be taken atomically
         # A single source under a built-in rule thins out until it rests.
         sparsity = 1 if setup.rule.function else 16
@@ -54,7 +57,21 @@ class Timeline:
 
     @property
     def kept_bytes(self) -> int:
-        return self._checkpoints.nbytes
+        return self._checkpoints.nbytes + (self._counting.kept_bytes if self._counting else 0)
+
+    @property
+    def has_counted(self) -> bool:
+        return self._counting is not None
+
+    @property
+    def counting(self) -> "Timeline":
+        """A twin whose cells carry their odometers. Only it pays for counting every gift."""
+        if self._counting is None:
+            start = self.setup.start
+            setup = replace(self.setup, start=start.with_odometer(start.plus(start, -1)))
+            budget = self.cache_bytes // 2
+            self._counting = Timeline(setup, self.memory_limit, budget, self._may_share)
+        return self._counting
 
     @property
     def end(self) -> int | None:
@@ -67,22 +84,15 @@ class Timeline:
 
     def seek(self, step: int) -> Work[Cells]:
         while True:
-            target = self._earliest_like(step)
-            found, cells = self._checkpoints.nearest(target)
+            target = self.earliest_like(step)
+            found, cells = self.nearest_kept(target)
             if found != target:
                 found, cells = yield from self._walk(found, cells, target)
-            if found == self._earliest_like(step):
+            if found == self.earliest_like(step):
                 break
         if self._first_repeat and not self.cycle:
             self.cycle = yield from self._narrow_down(self._first_repeat)
         return cells
-
-    def seek_all(self, steps: Iterable[int]) -> Work[dict[int, Cells]]:
-        found = {}
-        for step in sorted(set(steps)):
-            found[step] = yield from self.seek(step)
-            yield None
-        return found
 
     def find_end(self) -> Work[int]:
         """Computes until the run rests or cycles, which may be never. Returns `end`."""
@@ -116,7 +126,7 @@ class Timeline:
         return self.final_step
 
     def scan(self, steps: range, take: Callable[[list[Measurement]], None]) -> Work[None]:
-        """Measures consecutive steps, without disturbing the checkpoints or the other seeks."""
+        """Measures consecutive steps, with a stepper of its own so that no seek is disturbed."""
         step = max(steps.start - 1, 0)
         cells = yield from self.seek(step)
         if steps.start == 0:
@@ -124,28 +134,72 @@ class Timeline:
         stepper = self._stepper_from(step, cells)
         while step < steps.stop - 1:
             yield Progress("Measuring", step, steps.stop - 1)
+            began = time.perf_counter()
             rows = yield from measure_next(stepper, steps.stop - 1 - step)
             if not rows:
                 cells = stepper.cells()
                 at_rest = measurement_of(step, cells, cells)
                 later = range(step + 1, steps.stop)[:_RESTING_ROWS_AT_A_TIME]
                 rows = [at_rest._replace(step=number) for number in later]
+                self._note_rest(stepper.step, cells)
+            elif stepper.step > self.reached and self.end is None:
+                self._checkpoints.pass_by(stepper.step, stepper.cells, time.perf_counter() - began)
             take(rows)
             step = rows[-1].step
+        if stepper.step > self.reached and self.end is None:
+            self.remember(stepper.step, stepper.cells())
+
+    def ends_of_lap(self, step: int, period: int) -> Work[tuple[Cells, Cells]]:
+        """The cells at this step and one period later, with no short cut through a known cycle."""
+        _, now = yield from self._walk(*self.nearest_kept(step), step)
+        _, later = yield from self._walk(*self.nearest_kept(step + period), step + period)
+        return now, later
 
     def remember(self, step: int, cells: Cells) -> None:
         """Takes over a step that was computed elsewhere."""
         self._checkpoints.visit(step, cells)
 
+    def catch_up_with_counting(self) -> None:
+        """Takes over the twin's furthest step and its end, so that neither is computed again."""
+        twin = self.counting
+        final_step, cycle = twin.final_step, twin.cycle  # first: they are never beyond `reached`
+        step, cells = twin.nearest_kept(twin.reached)
+        if step > self.reached:
+            self.remember(step, cells.with_odometer(None))
+        if self.end is None:
+            self.final_step, self.cycle = final_step, cycle
+
+    def add_landmark(self, step: int, cells: Cells) -> None:
+        """Like `remember`, for a step that is to be kept for long."""
+        self._checkpoints.adopt(step, cells)
+
+    def latest_kept(self, step: int) -> int:
+        """The last step up to this one that can be had without computing."""
+        own = self._checkpoints.latest_step_up_to(step)
+        return (
+            max(own, self._counting.latest_kept(min(step, self.reached))) if self._counting else own
+        )
+
+    def nearest_kept(self, step: int) -> tuple[int, Cells]:
+        """That step, and its cells."""
+        if self._counting and self.latest_kept(step) > self._checkpoints.latest_step_up_to(step):
+            found, cells = self._counting.nearest_kept(min(step, self.reached))
+            return found, cells.with_odometer(None)
+        return self._checkpoints.nearest(step)
+
     def set_memory_limit(self, limit: int) -> None:
         self.memory_limit, self._spare_steppers = limit, []
+        if self._counting:
+            self._counting.set_memory_limit(limit)
 
     def release(self) -> None:
         """Frees the working buffers, and all checkpoints but the furthest."""
         self._spare_steppers = []
         self._checkpoints.clear()
+        if self._counting:
+            self._counting.release()
 
-    def _earliest_like(self, step: int) -> int:
+    def earliest_like(self, step: int) -> int:
         """The earliest step known to have the same cells."""
         if self.final_step is not None:
             return min(step, self.final_step)
@@ -198,7 +252,7 @@ class Timeline:
             if (yield from self._advance(stepper, target)):
                 return
             if halfway <= stepper.step < target:
-                self._checkpoints.visit(stepper.step, stepper.cells())
+                self._checkpoints.visit(stepper.step, _checkpoint_of(stepper))
                 halfway = (stepper.step + target + 1) // 2
             if stepper.step < target:
                 yield Progress("Computing", stepper.step, target)
@@ -210,8 +264,15 @@ class Timeline:
             self.final_step = stepper.step
             return True
         seconds, is_in_haste = time.perf_counter() - began, stepper.step < stop
-        self._checkpoints.pass_by(stepper.step, stepper.cells, seconds, is_in_haste)
+        self._checkpoints.pass_by(
+            stepper.step, partial(_checkpoint_of, stepper), seconds, is_in_haste
+        )
         return False
+
+    def _note_rest(self, step: int, cells: Cells) -> None:
+        if self.final_step is None:
+            self.remember(step, cells)
+            self.final_step = step
 
     def _stepper_from(self, step: int, cells: Cells) -> Stepper:
         return make_stepper(self.setup.rule, cells, step, self.memory_limit, self._may_share)
@@ -226,7 +287,7 @@ class Timeline:
 
     def _put_aside(self, stepper: Stepper) -> tuple[int, Cells]:
         """Keeps its cells, and its buffers for the next seek."""
-        step, cells = stepper.step, stepper.cells()
+        step, cells = stepper.step, _checkpoint_of(stepper)
         self._checkpoints.visit(step, cells)
         self._spare_steppers = [] if step == self.final_step else [stepper]
         return step, cells
@@ -246,6 +307,10 @@ class Timeline:
         return Cycle(earliest, period)
 
     def _recurs(self, step: int, after: int) -> Work[bool]:
-        _, now = yield from self._walk(*self._checkpoints.nearest(step), step)
-        _, later = yield from self._walk(*self._checkpoints.nearest(step + after), step + after)
+        now, later = yield from self.ends_of_lap(step, after)
         return not now.count_differences(later)
+
+
+def _checkpoint_of(stepper: Stepper) -> Cells:
+    cells, odometer = stepper.cells(), stepper.odometer()
+    return cells.with_odometer(odometer) if odometer else cells

@@ -27,6 +27,7 @@ class ArrayStepper:
         self._form, self._memory_limit, self._team = form, memory_limit, Team(may_share)
         self._kernels = kernels_for(form, cells.dims)
         self._state: Cells | Workspace = cells  # laid out when a step is needed
+        self._collected: Cells | None = None  # from the workspace, until that moves again
         self._mover: KernelMover | NumpyMover | None = None
         self._width = first_width(form, cells)
 
@@ -37,7 +38,13 @@ class ArrayStepper:
                 return outcome.rested
 
     def cells(self) -> Cells:
-        return self._state if isinstance(self._state, Cells) else self._state.cells()
+        if isinstance(self._state, Cells):
+            return self._state
+        self._collected = self._collected or self._state.cells()
+        return self._collected
+
+    def odometer(self) -> Cells | None:
+        return self._state.odometer if isinstance(self._state, Cells) else self._state.odometer()
 
     def workspace(self) -> Workspace:
         """The one in which the next `move` is made."""
@@ -58,8 +65,9 @@ class ArrayStepper:
         """One burst. It takes no step if the integers turn out to be too narrow."""
         workspace = self.workspace()
         assert self._mover
-        began = time.perf_counter()
-        outcome = yield from self._mover.move(most)
+        self._collected = None
+        began, tally = time.perf_counter(), workspace.tally
+        outcome = yield from self._mover.move(min(most, tally.safe_steps) if tally else most)
         can_compile = isinstance(self._mover, NumpyMover) and self._can_compile(workspace, began)
         self.step += outcome.steps
         if outcome.rested:
@@ -67,8 +75,9 @@ class ArrayStepper:
         # The burst saw only part of the grid, and only before its last step.
         if not self._width.suits(outcome.peak) and not self._width.suits(peak := workspace.peak()):
             self._width = choose_width(self._form, workspace.dims, peak)
-        if outcome.outgrown or can_compile or self._width != workspace.width:
-            self._state, self._mover = workspace.cells(), None
+        is_outgrown = outcome.outgrown or (tally is not None and tally.is_half_full)
+        if is_outgrown or can_compile or self._width != workspace.width:
+            self._state, self._mover = workspace.cells().with_odometer(workspace.odometer()), None
         return outcome
 
     def _can_compile(self, workspace: Workspace, began: float) -> bool:

@@ -50,7 +50,7 @@ def _batch_size(workspace: Workspace) -> int:
 def _measure_batch(stepper: ArrayStepper, most: int) -> Work[tuple[list[Measurement], bool]]:
     """As long as the layout lasts. Also says whether the run came to rest."""
     workspace, first = stepper.workspace(), stepper.step
-    start = workspace.true_values()
+    start = workspace.true_values() if workspace.is_wrapped else None
     stored = np.empty(
         (1 + min(most, _batch_size(workspace)), workspace.layout.size), workspace.values.dtype
     )
@@ -65,7 +65,7 @@ def _measure_batch(stepper: ArrayStepper, most: int) -> Work[tuple[list[Measurem
     stored = stored[: 1 + stepper.step - first]
     stored *= workspace.layout.live.view(np.int8)
     changes = stored[1:] - stored[:-1]
-    values = _added_up(workspace, start, changes) if workspace.is_wrapped else stored[1:]
+    values = stored[1:] if start is None else _added_up(workspace, start, changes)
 
     copies = workspace.copies
     peaks = np.maximum(values.max(axis=1), -values.min(axis=1))

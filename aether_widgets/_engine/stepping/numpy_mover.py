@@ -3,6 +3,7 @@
 import numpy as np
 
 from aether_widgets._base import Work
+from aether_widgets._engine.stepping.tally import Tally
 from aether_widgets._engine.stepping.workspace import Outcome, Workspace
 from aether_widgets._engine.storage.integers import PYTHON_INTS
 from aether_widgets._engine.storage.layout import RIM
@@ -37,6 +38,8 @@ class NumpyMover:
                 return Outcome(done, rested=False, outgrown=True, peak=peak)
             if not sum(self._receive(slab) for slab in workspace.slabs()):
                 return Outcome(done, rested=True, outgrown=False, peak=peak)
+            if workspace.tally:
+                self._count(workspace.tally)
             if workspace.values[self._rim].any():
                 return Outcome(done + 1, rested=False, outgrown=True, peak=peak)
         return Outcome(steps, rested=False, outgrown=False, peak=peak)
@@ -47,7 +50,15 @@ class NumpyMover:
         form, (value, neighbours) = workspace.form, workspace.around(slab)
         for plane, amount in zip(self._gifts, form.gifts(value, neighbours), strict=False):
             plane[span] = amount
-        return int((form.peak_at(value, neighbours) * workspace.layout.live[span]).max())
+        return workspace.peak_in(slab, value, neighbours)
+
+    def _count(self, tally: Tally) -> None:
+        workspace, gifts = self._workspace, self._gifts
+        for span in map(workspace.span, workspace.slabs()):
+            given = gifts[:, span].sum(axis=0, dtype=gifts.dtype) * (
+                2 * workspace.dims // len(gifts)
+            )
+            tally.add(span, given * workspace.layout.live[span])
 
     def _receive(self, slab: slice) -> bool:
         """Returns whether any cell changed."""

@@ -1,19 +1,28 @@
-"""Asks a rule's plain form about every cell of an array."""
+"""Asks a rule about every cell of an array."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from aether_widgets._base import RuleError, Work
-from aether_widgets._engine.storage.cells import Cells, Point
+from aether_widgets._engine.stepping.widths import choose_width
+from aether_widgets._engine.storage.cells import Cells
 from aether_widgets._engine.storage.integers import (
     PYTHON_INTS,
     Array,
     cell_bytes,
     exact_array,
+    peak_of,
     require_memory,
 )
-from aether_widgets._rules import Answers, Rule, at_cell, failed_case, neighbour_offsets
+from aether_widgets._rules import (
+    Answers,
+    Rule,
+    SharingRule,
+    at_cell,
+    failed_case,
+    neighbour_offsets,
+)
 
 _CELLS_AT_A_TIME = 2048
 _REMEMBERED_CALLS = 30_000
@@ -33,6 +42,17 @@ class RuleAsker:
         require_memory(count * per_cell, memory_limit, "The next step")
         if len(self._answers) > min(_REMEMBERED_CALLS, memory_limit // per_cell // 8):
             self._answers.clear()
+
+    def gifts(self, inputs: list[Array], offsets: Sequence[Array], step: int) -> Work[list[Array]]:
+        """Like `ask`, for a sharing rule, and through its array form if it has one."""
+        assert isinstance(self._rule, SharingRule)
+        form = self._rule.array_form
+        if form is None:
+            return list((yield from self.ask(inputs, offsets, step)))
+        largest_difference = 2 * max(map(peak_of, inputs))
+        dtype = choose_width(form, len(offsets), largest_difference).dtype
+        value, *neighbours = (array.astype(dtype) for array in inputs)
+        return form.gifts(value, neighbours)
 
     def ask(self, inputs: list[Array], offsets: Sequence[Array], step: int) -> Work[Array]:
         """[part of the answer, ...], from arrays of each cell's value and its neighbours'."""
@@ -59,10 +79,3 @@ class RuleAsker:
         answers[:] = results[np.searchsorted(indices, first_empty)]
         answers[indices] = results
         return answers.T.reshape(-1, *shape)
-
-
-def offsets_in(corner: Point, shape: Point) -> tuple[Array, ...]:
-    """For each axis, the offsets of a box's cells, in arrays that broadcast to its shape."""
-    return np.ix_(
-        *(np.arange(first, first + side) for first, side in zip(corner, shape, strict=True))
-    )

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from aether_widgets._base import Work
-from aether_widgets._engine.stepping.rule_asker import RuleAsker, offsets_in
+from aether_widgets._engine.stepping.rule_asker import RuleAsker
 from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import Cells
 from aether_widgets._engine.storage.integers import Array, narrowed, require_memory
+from aether_widgets._engine.storage.section import Block
 from aether_widgets._rules import NextStateRule, neighbour_offsets
 
 _BYTES_PER_CELL = 12  # a dozen temporary arrays of small states
@@ -42,7 +43,7 @@ class StateStepper:
             new = array_values(values, neighbours)
         else:
             [new] = yield from self._asker.ask(
-                [values, *neighbours], offsets_in(corner, shape), self.step
+                [values, *neighbours], Block(corner, shape).coordinates(), self.step
             )
         if np.array_equal(new, values):
             return True
@@ -53,9 +54,13 @@ class StateStepper:
     def cells(self) -> Cells:
         return self._box
 
+    def odometer(self) -> None:
+        """Here no cell gives anything."""
+
 
 def _with_ring(box: Box) -> Array:
     """The cells to be stepped, and around them the ring of what the outermost ones see."""
-    if box.edges:
+    if not box.is_among_zeros:
         return np.pad(box.values, 1, "wrap" if box.edges == "wrap" else "edge")
-    return box.block(*box.padded(2))  # `np.pad` would put NumPy's zeros among Python's integers
+    corner, shape = box.padded(1)  # `np.pad` would put NumPy's zeros among Python's integers
+    return box.block(tuple(c - 1 for c in corner), tuple(n + 2 for n in shape))

@@ -8,7 +8,7 @@ from aether_widgets._engine.stepping.plain_stepper import PlainStepper
 from aether_widgets._engine.stepping.state_stepper import StateStepper
 from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import Cells
-from aether_widgets._rules import NextStateRule, Rule, SharingRule
+from aether_widgets._rules import ArrayForm, NextStateRule, Rule, SharingRule
 
 
 class Stepper(Protocol):
@@ -21,15 +21,26 @@ class Stepper(Protocol):
 
     def cells(self) -> Cells: ...
 
+    def odometer(self) -> Cells | None:
+        """It is counted if the cells that the stepper began with had one."""
+
 
 def make_stepper(
     rule: Rule, cells: Cells, step: int, memory_limit: int, may_share: bool
 ) -> Stepper:
     """With `may_share`, a large grid may be stepped on several cores."""
-    if isinstance(rule, SharingRule) and rule.array_form:
+    if isinstance(rule, SharingRule) and rule.array_form and _suits_blocks(rule.array_form, cells):
         return ArrayStepper(rule.array_form, cells, step, memory_limit, may_share)
     assert isinstance(cells, Box)  # only those rules are folded into a wedge
     if isinstance(rule, NextStateRule):
         return StateStepper(rule, cells, step, memory_limit)
     assert isinstance(rule, SharingRule)
     return PlainStepper(rule, cells, step, memory_limit)
+
+
+def _suits_blocks(form: ArrayForm, cells: Cells) -> bool:
+    """In blocks, the ghosts around a sink follow the rule, and would share with a negative cell.
+
+    A cell that sees only differences never falls below its neighbours, so none turns negative.
+    """
+    return not (cells.edges == "sink" and form.sees_only_differences and cells.extremes[0] < 0)

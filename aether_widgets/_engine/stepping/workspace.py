@@ -4,22 +4,20 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
+from aether_widgets._engine.stepping.tally import Tally
 from aether_widgets._engine.stepping.widths import Width
 from aether_widgets._engine.storage.cells import Cells
 from aether_widgets._engine.storage.copies import Copies
 from aether_widgets._engine.storage.integers import (
     PYTHON_INTS,
     Array,
-    DType,
+    aligned_zeros,
     cell_bytes,
     type_holding,
 )
 from aether_widgets._rules import ArrayForm
 
 _NUMPY_VECTOR_BYTES = 32
-_ALIGNMENT = 64
 # Room to grow before the cells are laid out anew. Each layer costs more in more dimensions.
 _MARGINS = {1: 64, 2: 16, 3: 10, 4: 5, 5: 3}
 # NumPy works a slab at a time, so that its temporary arrays stay small and in the cache.
@@ -61,6 +59,8 @@ class Workspace:
         true_bytes = cell_bytes(type_holding(cells.peak), cells.peak)
         # The gifts and values; the cells coming in and a snapshot going out; and masks
         bytes_per_cell = (form.planes(cells.dims) + 1) * stepped_bytes + 2 * true_bytes + 3
+        if cells.odometer:  # two tallies of two digits, and the odometer coming in and going out
+            bytes_per_cell += 4 * stepped_bytes + 2 * cells.odometer.values.itemsize
         scratch_per_cell = (6 * cells.dims + 4) * stepped_bytes
         self._slab_cells = min(_SLAB_CELLS, min(memory_limit // 8, _SLAB_BYTES) // scratch_per_cell)
         # On NumPy, stepping empty room costs more than laying out again.
@@ -70,6 +70,8 @@ class Workspace:
         self.layout = self.placement.layout
         self.values = aligned_zeros(self.layout.size, width.dtype)
         self.placement.fill(self.values)
+        self.tally = Tally(self.layout.size, width) if cells.odometer else None
+        self._odometer_before = cells.odometer
 
     @cached_property
     def copies(self) -> Copies:
@@ -80,6 +82,12 @@ class Workspace:
         cells.stepped_as = self.width.dtype if self.is_wrapped else None
         return cells
 
+    def odometer(self) -> Cells | None:
+        if not (self.tally and self._odometer_before):
+            return None
+        since = self.placement.collect(self.tally.counts(self.layout.live))
+        return self._odometer_before.plus(since)
+
     def true_values(self) -> Array:
         """Of the live cells."""
         stored: Array = self.values[self.layout.live]
@@ -88,11 +96,10 @@ class Workspace:
     def peak(self) -> int:
         """The rule's own kind of peak, over the whole grid."""
         self.copy_to_ghosts()
-        peaks = (
-            self.form.peak_at(*self.around(slab)) * self.layout.live[self.span(slab)]
-            for slab in self.slabs()
-        )
-        return max(int(peak.max()) for peak in peaks)
+        return max(self.peak_in(slab, *self.around(slab)) for slab in self.slabs())
+
+    def peak_in(self, slab: slice, value: Array, neighbours: list[Array]) -> int:
+        return int((self.form.peak_at(value, neighbours) * self.layout.live[self.span(slab)]).max())
 
     def burst(self, blocks: int) -> int:
         """How many steps of so many blocks make one burst."""
@@ -120,10 +127,3 @@ class Workspace:
         """For each column of the table, the cells of the blocks that it names."""
         blocks = buffer.reshape(-1, self.layout.lanes)
         return [blocks.take(column, axis=0).ravel() for column in table.T]
-
-
-def aligned_zeros(size: int, dtype: DType) -> Array:
-    """Keeps each vector within one cache line."""
-    buffer = np.zeros(size + _ALIGNMENT, dtype)
-    skip = -buffer.ctypes.data % _ALIGNMENT // dtype.itemsize
-    return buffer[skip : skip + size]

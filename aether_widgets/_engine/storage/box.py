@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from aether_widgets._engine.storage.cells import Cells, Placement, Point
+from aether_widgets._engine.storage.cells import Cells, Placement, Point, box_around
 from aether_widgets._engine.storage.integers import (
     Array,
+    exact_plus,
     exact_sum,
     may_have_wrapped,
     narrowed,
@@ -72,13 +73,17 @@ class Box(Cells):
         beyond = np.count_nonzero(other.values) - np.count_nonzero(shared)
         return int(np.count_nonzero(self.values != shared) + beyond)
 
-    def padded(self, width: int) -> tuple[Point, Point]:
-        """`bounds`, with room around an infinite grid."""
-        pad = 0 if self.edges else width
-        return tuple(c - pad for c in self.corner), tuple(n + 2 * pad for n in self.values.shape)
+    def plus(self, other: Self, times: int = 1) -> Self:
+        corner, shape = box_around([self.bounds, other.bounds])
+        total = exact_plus(self.block(corner, shape), other.block(corner, shape), times)
+        return type(self)(total, corner, self.edges)
 
     def lay_out(self, lanes: int, margin: int, bytes_per_cell: int, limit: int) -> Placement:
         return _BoxPlacement(self, lanes, margin, bytes_per_cell, limit)
+
+
+def cells_of(values: Array, corner: Point, edges: str | None) -> Cells:
+    return Box(narrowed(values), corner, edges)
 
 
 def _trimmed(values: Array, corner: Point) -> tuple[Array, Point]:
@@ -111,14 +116,15 @@ class _BoxPlacement(Placement):
             np.zeros(count, np.int64), np.full(count, length), beside, facing, box.edges == "wrap"
         )
         self.layout = layout = Layout(rows, lanes, bytes_per_cell, limit)
-        if box.edges:
+        # Around a sink the ghosts mirror nothing, and so stay zero.
+        if not box.is_among_zeros:
             row = np.arange(count)[:, np.newaxis]
             x = np.r_[-GHOSTS:0, length : length + GHOSTS]
             # Beyond a wall lies the grid's mirror image, which gives back what it is given.
             reflected = np.minimum(x % (2 * length), (-1 - x) % (2 * length))
             original = x % length if box.edges == "wrap" else reflected
             layout.mirror(layout.index(row, x).ravel(), layout.index(row, original).ravel())
-        else:
+        elif not box.edges:
             border = np.ones(self._shape, bool)
             border[(slice(1, -1),) * box.dims] = False
             rim = np.zeros(layout.size, bool)
@@ -130,11 +136,18 @@ class _BoxPlacement(Placement):
         buffer[self.layout.live] = wrapped(values, buffer.dtype).ravel()
 
     def unwrapped(self, low_bits: Array) -> Array:
-        """The differences give the values up to a constant, and the total gives that."""
+        """The differences give the values up to a constant, and the total gives that.
+
+        A sink changes the total. But the first cell lies beside its 0, and so has not wrapped.
+        """
         values = low_bits
         if may_have_wrapped(low_bits):
             values = _above_first_cell(low_bits.reshape(self._shape)).ravel()
-        if constant := (self._box.total - exact_sum(values)) // values.size:
+        if self._box.edges == "sink":
+            constant = int(low_bits[0]) - int(values[0])
+        else:
+            constant = (self._box.total - exact_sum(values)) // values.size
+        if constant:
             values = values.astype(type_holding(peak_of(values) + abs(constant))) + constant
         return narrowed(values)
 
@@ -175,7 +188,7 @@ def _neighbouring_rows(across: Point, edges: str | None) -> tuple[Array, Array]:
         beside[direction] = np.roll(rows, -1 if forward else 1, axis)
         facing[direction] = opposite(direction)
         edge = (*(slice(None),) * axis, -1 if forward else 0)
-        if edges is None:
+        if edges in (None, "sink"):
             beside[direction][edge] = NO_ROW
         elif edges == "wall":
             beside[direction][edge] = rows[edge]

@@ -2,8 +2,9 @@
 
 import copy
 import math
+import operator
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -17,6 +18,20 @@ Point = tuple[int, ...]
 MAX_DIMS = 5
 
 
+def axis_names(dims: int) -> tuple[str, ...]:
+    if dims > 2:
+        return tuple(f"x{axis + 1}" for axis in range(dims))
+    return ("row", "column") if dims == 2 else ("x",)
+
+
+def box_around(boxes: Iterable[tuple[Point, Point]]) -> tuple[Point, Point]:
+    """The first corner and the shape of the smallest box that holds all of these."""
+    corners, shapes = zip(*boxes, strict=True)
+    ends = (map(operator.add, *box) for box in zip(corners, shapes, strict=True))
+    first, end = tuple(map(min, zip(*corners, strict=True))), map(max, zip(*ends, strict=True))
+    return first, tuple(map(operator.sub, end, first))
+
+
 class Cells(ABC):
     """Immutable. Coordinates are offsets from the origin, and cells not stored hold zero."""
 
@@ -24,6 +39,7 @@ class Cells(ABC):
     values: Array  # the stored cells, in an order of the subclass's choosing
     edges: str | None = None
     stepped_as: DType | None = None  # the type that they came out of, so stepping can go on in it
+    odometer: "Cells | None" = None  # all that each cell has given so far, where that is counted
 
     @property
     @abstractmethod
@@ -50,6 +66,10 @@ class Cells(ABC):
     def count_differences(self, other: Self) -> int: ...
 
     @abstractmethod
+    def plus(self, other: Self, times: int = 1) -> Self:
+        """These cells with so many times the others added."""
+
+    @abstractmethod
     def lay_out(self, lanes: int, margin: int, bytes_per_cell: int, limit: int) -> "Placement":
         """Arranges the cells for stepping, with `margin` cells of room to grow."""
 
@@ -63,10 +83,15 @@ class Cells(ABC):
         return peak_of(self.values)
 
     @property
+    def is_among_zeros(self) -> bool:
+        """Whether the outermost cells see zeros beyond them."""
+        return self.edges in (None, "sink")
+
+    @property
     def value_range(self) -> int:
         """No two cells differ by more."""
         lowest, highest = int(self.values.min()), int(self.values.max())
-        return highest - lowest if self.edges else max(highest, 0) - min(lowest, 0)
+        return max(highest, 0) - min(lowest, 0) if self.is_among_zeros else highest - lowest
 
     @property
     def width(self) -> int:
@@ -84,12 +109,22 @@ class Cells(ABC):
         twin.values = values
         return twin
 
+    def with_odometer(self, odometer: "Cells | None") -> Self:
+        twin = copy.copy(self)
+        twin.odometer = odometer
+        return twin
+
     def array(self, corner: Point, shape: Point, memory_limit: int) -> Array:
         """Like `block`, but for users: as int64 or Python integers, and within a memory limit."""
         size = math.prod(shape)
         needed = size * (8 + self.values.itemsize)
         require_memory(needed, memory_limit, f"An array of {brief(size)} cells")
         return widened(self.block(corner, shape))
+
+    def padded(self, width: int) -> tuple[Point, Point]:
+        """`bounds`, with room around an infinite grid."""
+        (corner, shape), pad = self.bounds, 0 if self.edges else width
+        return tuple(c - pad for c in corner), tuple(n + 2 * pad for n in shape)
 
     def equals(self, other: "Cells", memory_limit: int) -> bool:
         if self.bounds != other.bounds:
@@ -112,13 +147,13 @@ class Cells(ABC):
 
     def value_seen(self, point: Point) -> int:
         """Like `seen_at`, for one cell."""
-        if self.edges is None:
+        if self.is_among_zeros:
             return self.value(point)
         return int(self.seen_at([np.array([x]) for x in point])[0])
 
     def seen_at(self, coordinates: Sequence[Array]) -> Array:
         """Like `at`, but one cell beyond a finite edge it gives what the cell inside sees there."""
-        if self.edges is None:
+        if self.is_among_zeros:
             return self.at(coordinates)
         return self.at(
             [

@@ -14,6 +14,7 @@ DType = np.dtype[Any]
 MACHINE_TYPES: tuple[DType, ...] = tuple(np.dtype(f"i{size}") for size in (1, 2, 4, 8))
 PYTHON_INTS: DType = np.dtype(object)
 MEMORY_LIMIT = 256_000_000
+_ALIGNMENT = 64
 
 
 def maximum_of(dtype: DType) -> int:
@@ -62,6 +63,16 @@ def exact_array(numbers: Any) -> Array:
     return widened(np.array(numbers, dtype=object))
 
 
+def exact_plus(values: Array, others: Array, times: int = 1) -> Array:
+    """`values + others * times`, in a type that holds it."""
+    dtype = type_holding(peak_of(values) + max(peak_of(others), 1) * max(abs(times), 1))
+    total = others.astype(dtype)
+    if times != 1:
+        total *= times
+    total += values.astype(dtype, copy=False)
+    return total
+
+
 def exact_sum(values: Array) -> int:
     fits = peak_of(values) * values.size < 2**63
     return int(values.sum(dtype=np.int64 if fits else object))
@@ -86,3 +97,10 @@ def require_memory(needed: int, limit: int, what: str) -> None:
             f"{what} would need {amount}, and the memory limit is {limit / 1e6:,g} MB. "
             "Choose something smaller. A Run or an Explorer can be given a higher memory_limit."
         )
+
+
+def aligned_zeros(size: int, dtype: DType) -> Array:
+    """Keeps each vector within one cache line."""
+    buffer = np.zeros(size + _ALIGNMENT, dtype)
+    skip = -buffer.ctypes.data % _ALIGNMENT // dtype.itemsize
+    return buffer[skip : skip + size]

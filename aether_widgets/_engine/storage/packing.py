@@ -1,5 +1,6 @@
 """Cells as plain data, for files. `docs/files.md` describes the result."""
 
+import io
 import math
 from typing import Any
 
@@ -15,24 +16,29 @@ from aether_widgets._engine.storage.integers import (
     narrowed,
     peak_of,
     require_memory,
+    type_holding,
 )
 from aether_widgets._engine.storage.wedge import Wedge
 
-_LENGTH_BYTES = 4
+_LENGTH = np.dtype("<i4")
+_VARIOUS = 0  # in place of the bytes for each value
+_OBJECT_BYTES = 44
+_SAVING = "Opening this run again"
 _FURTHEST_OFFSET = 2**31
 
 
-def pack_cells(cells: Cells) -> tuple[dict[str, Any], bytes]:
-    if isinstance(cells, Wedge):
-        used = cells.used_lengths()
-        used[0] = max(used[0], 1)
-        used = used[: np.flatnonzero(used)[-1] + 1]
-        size, data = pack_integers(cells.values_up_to(used))
-        lengths = used.astype(f"<i{_LENGTH_BYTES}").tobytes()
-        return {"kind": "wedge", "rows": len(used), "bytes": size}, lengths + data
-    size, data = pack_integers(cells.values)
-    corner, shape = cells.bounds
-    return {"kind": "box", "corner": corner, "shape": shape, "bytes": size}, data
+def pack_cells(cells: Cells, memory_limit: int) -> tuple[dict[str, Any], bytes]:
+    """Refuses what `unpack_cells` would refuse under the same limit."""
+    if not isinstance(cells, Wedge):
+        entry, data = pack_array(cells.values, memory_limit)
+        return {"kind": "box", "corner": cells.bounds[0], **entry}, data
+    used = cells.used_lengths()
+    used[0] = max(used[0], 1)
+    used = used[: np.flatnonzero(used)[-1] + 1]
+    entry, data = pack_array(cells.values_up_to(used), memory_limit)
+    data = used.astype(_LENGTH).tobytes() + data
+    require_memory(len(data), memory_limit, _SAVING)
+    return {"kind": "wedge", "rows": len(used), "bytes": entry["bytes"]}, data
 
 
 def unpack_cells(entry: dict[str, Any], data: bytes, like: Cells, memory_limit: int) -> Cells:
@@ -41,9 +47,11 @@ def unpack_cells(entry: dict[str, Any], data: bytes, like: Cells, memory_limit: 
     if entry["kind"] != ("wedge" if isinstance(like, Wedge) else "box"):
         raise InputError("a grid is stored in a form that does not suit the run")
     if entry["kind"] == "wedge":
-        rows = as_integer(entry["rows"], "rows", 1, 1 if dims == 1 else len(data) // _LENGTH_BYTES)
-        lengths = np.frombuffer(data, f"<i{_LENGTH_BYTES}", rows).astype(np.int32)
-        values = unpack_integers(data[rows * _LENGTH_BYTES :], entry["bytes"], memory_limit)
+        rows = as_integer(
+            entry["rows"], "rows", 1, 1 if dims == 1 else len(data) // _LENGTH.itemsize
+        )
+        lengths = np.frombuffer(data, _LENGTH, rows).astype(np.int32)
+        values = unpack_integers(data[lengths.nbytes :], entry["bytes"], memory_limit)
         if lengths[0] < 1 or lengths.min() < 0 or lengths.sum(dtype=np.int64) != values.size:
             raise InputError("the rows of a grid do not match its cells")
         return Wedge(dims, lengths, values)
@@ -54,13 +62,25 @@ def unpack_cells(entry: dict[str, Any], data: bytes, like: Cells, memory_limit: 
     return box
 
 
+def pack_array(values: Array, memory_limit: int) -> tuple[dict[str, Any], bytes]:
+    require_memory(_bytes_in_memory(values), memory_limit, _SAVING)
+    size, data = pack_integers(values)
+    return {"shape": values.shape, "bytes": size}, data
+
+
 def pack_integers(values: Array) -> tuple[int, bytes]:
-    """The bytes for each value, and the values in little-endian two's complement."""
+    """The bytes for each value, and the values in little-endian two's complement.
+
+    Beyond 64 bits each value has a length of its own, so that one giant does not widen them all.
+    """
     values = narrowed(values)
     if values.dtype != PYTHON_INTS:
         return values.itemsize, values.astype(values.dtype.newbyteorder("<")).tobytes()
-    size = max(9, peak_of(values).bit_length() // 8 + 1)
-    return size, b"".join(value.to_bytes(size, "little", signed=True) for value in values.flat)
+    lengths = _lengths_of(values)
+    data = bytearray(values.size.to_bytes(_LENGTH.itemsize, "little") + lengths.tobytes())
+    for value, length in zip(values.flat, lengths.tolist(), strict=True):
+        data += value.to_bytes(length, "little", signed=True)
+    return _VARIOUS, bytes(data)
 
 
 def unpack_array(entry: dict[str, Any], data: bytes, memory_limit: int) -> Array:
@@ -72,13 +92,39 @@ def unpack_array(entry: dict[str, Any], data: bytes, memory_limit: int) -> Array
 
 
 def unpack_integers(data: bytes, size: Any, memory_limit: int) -> Array:
-    size = as_integer(size, "bytes", 1)
+    size = as_integer(size, "bytes", _VARIOUS)
+    if size == _VARIOUS:
+        count = int.from_bytes(data[: _LENGTH.itemsize], "little")
+        lengths = np.frombuffer(data, _LENGTH, count, _LENGTH.itemsize)
+        return _python_integers(data[_LENGTH.itemsize + lengths.nbytes :], lengths, memory_limit)
     if len(data) % size:
         raise InputError("a grid ends in the middle of a number")
     for dtype in MACHINE_TYPES:
         if dtype.itemsize == size:
             return np.frombuffer(data, dtype.newbyteorder("<")).astype(dtype)
-    require_memory(len(data) // size * (size + 44), memory_limit, "A grid in this file")
-    starts = range(0, len(data), size)
-    numbers = [int.from_bytes(data[at : at + size], "little", signed=True) for at in starts]
-    return narrowed(np.array(numbers, object))
+    return _python_integers(data, np.broadcast_to(np.int64(size), len(data) // size), memory_limit)
+
+
+def _python_integers(data: bytes, lengths: Array, memory_limit: int) -> Array:
+    if lengths.min(initial=1) < 1 or lengths.sum(dtype=np.int64) != len(data):
+        raise InputError("a grid ends in the middle of a number")
+    require_memory(_bytes_as_objects(lengths), memory_limit, "A grid in this file")
+    stream = io.BytesIO(data)
+    numbers = (int.from_bytes(stream.read(length), "little", signed=True) for length in lengths)
+    return narrowed(np.fromiter(numbers, object, len(lengths)))
+
+
+def _lengths_of(values: Array) -> Array:
+    return np.fromiter((value.bit_length() // 8 + 1 for value in values.flat), _LENGTH, values.size)
+
+
+def _bytes_in_memory(values: Array) -> int:
+    """Once they have been unpacked."""
+    dtype = type_holding(peak_of(values))
+    if dtype != PYTHON_INTS:
+        return values.size * dtype.itemsize
+    return _bytes_as_objects(_lengths_of(values.astype(object, copy=False)))
+
+
+def _bytes_as_objects(lengths: Array) -> int:
+    return int(lengths.sum(dtype=np.int64)) + len(lengths) * _OBJECT_BYTES

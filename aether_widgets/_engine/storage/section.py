@@ -1,11 +1,32 @@
-"""Flat sections through a grid, for drawing. Only the cells on the section are looked up."""
+"""Parts of a grid that can be read as arrays. Only the cells in the part are looked up."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from aether_widgets._engine.storage.cells import Cells, Point
 from aether_widgets._engine.storage.integers import Array
+
+
+@dataclass(frozen=True)
+class Block:
+    """A box with as many axes as the grid."""
+
+    corner: Point
+    shape: Point
+
+    def coordinates(self) -> tuple[Array, ...]:
+        """For each axis, its offsets in an array that broadcasts to `shape`."""
+        return np.ix_(*(np.arange(c, c + n) for c, n in zip(self.corner, self.shape, strict=True)))
+
+    def has_even_sum(self, plus: int) -> Array:
+        """Where the sum of a cell's coordinates and `plus` is even."""
+        is_odd: Array = reduce(np.not_equal, (x % 2 == 1 for x in self.coordinates()))
+        return is_odd if plus % 2 else ~is_odd
+
+    def values(self, cells: Cells) -> Array:
+        return cells.block(self.corner, self.shape)
 
 
 @dataclass(frozen=True)
@@ -47,3 +68,6 @@ class Section:
         if any(self.down) and self.down.index(1) > self.right.index(1):
             return block.reshape(columns, rows).T  # a block's axes are in ascending order
         return block.reshape(rows, columns)
+
+
+Region = Block | Section

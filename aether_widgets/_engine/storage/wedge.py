@@ -11,6 +11,7 @@ from aether_widgets._engine.storage import wedge_rows
 from aether_widgets._engine.storage.cells import Cells, Placement, Point
 from aether_widgets._engine.storage.integers import (
     Array,
+    exact_plus,
     may_have_wrapped,
     narrowed,
     peak_of,
@@ -84,14 +85,12 @@ class Wedge(Cells):
         return result
 
     def count_differences(self, other: Self) -> int:
-        lengths = np.zeros(max(len(self.lengths), len(other.lengths)), np.int64)
-        for wedge in (self, other):
-            own = lengths[: len(wedge.lengths)]
-            np.maximum(own, wedge.lengths, out=own)
-        starts = np.cumsum(lengths) - lengths
-        size = int(lengths.sum())
-        differs = self._spread_over(starts, size) != other._spread_over(starts, size)
-        return Wedge(self.dims, lengths, differs.view(np.int8)).total
+        lengths, ours, theirs = self._aligned_with(other)
+        return Wedge(self.dims, lengths, (ours != theirs).view(np.int8)).total
+
+    def plus(self, other: Self, times: int = 1) -> Self:
+        lengths, ours, theirs = self._aligned_with(other)
+        return type(self)(self.dims, lengths, exact_plus(ours, theirs, times))
 
     def lay_out(self, lanes: int, margin: int, bytes_per_cell: int, limit: int) -> Placement:
         return _WedgePlacement(self, lanes, margin, bytes_per_cell, limit)
@@ -112,6 +111,15 @@ class Wedge(Cells):
     def _fills_its_box(self) -> bool:
         radius = self.bounds[1][0] // 2
         return int(np.count_nonzero(self.values)) == wedge_rows.row_count(self.dims + 1, radius)
+
+    def _aligned_with(self, other: Self) -> tuple[Array, Array, Array]:
+        """The lengths of rows that are long enough for both, and the values of each in those."""
+        lengths = np.zeros(max(len(self.lengths), len(other.lengths)), np.int32)
+        for wedge in (self, other):
+            own = lengths[: len(wedge.lengths)]
+            np.maximum(own, wedge.lengths, out=own)
+        starts, size = np.cumsum(lengths, dtype=np.intp) - lengths, int(lengths.sum())
+        return lengths, self._spread_over(starts, size), other._spread_over(starts, size)
 
     def _spread_over(self, starts: Array, size: int) -> Array:
         spread = np.zeros(size, self.values.dtype)

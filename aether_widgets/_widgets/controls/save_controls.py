@@ -6,6 +6,7 @@ from html import escape
 import ipywidgets as widgets
 
 from aether_widgets._base import IN_BROWSER, InputError
+from aether_widgets._engine import Setup
 from aether_widgets._playback import (
     Download,
     Downloads,
@@ -15,7 +16,6 @@ from aether_widgets._playback import (
     possible_downloads,
     recipe_for,
 )
-from aether_widgets._rules import Rule
 from aether_widgets._widgets.boxes import close_parts, styled
 from aether_widgets._widgets.controls.progress import ProgressRow
 from aether_widgets._widgets.controls.wiring import Wiring
@@ -28,7 +28,7 @@ class SaveSection:
     def __init__(self, wiring: Wiring, editor: StartEditor, downloads: Downloads) -> None:
         self._player, self._editor, self._downloads = wiring.player, editor, downloads
         self._kind = kind = widgets.Dropdown(description="File")
-        self._offered_for: Rule | None = None
+        self._offered_for: Setup | None = None
         start = wiring.if_mended(lambda: downloads.start(kind.value))
         self._hint, self._recipe = styled(widgets.HTML(), "hint"), widgets.HTML()
         self._described: Response | None = None
@@ -39,19 +39,20 @@ class SaveSection:
 
     def _update(self) -> None:
         shown = self._player.shown
-        rule = shown.scenes[0].setup.rule
-        if rule is not self._offered_for:
-            self._offered_for, kinds, chosen = rule, possible_downloads(rule), self._kind.value
+        setup = shown.scenes[0].setup
+        if setup is not self._offered_for:
+            self._offered_for, kinds, chosen = setup, possible_downloads(setup), self._kind.value
             self._kind.options = kinds
             self._kind.value = chosen if chosen in kinds else kinds[0]
         if self._player.is_playing:
             self._hint.value, self._described = "Pause to get the Python for this picture.", None
             self._recipe.value = ""
             return
-        self._hint.value = f"A movie covers steps 0 to {self._downloads.movie_end:,}."
+        flight = " “All slices” is a flight through this step." if setup.dims > 2 else ""
+        self._hint.value = f"A movie covers steps 0 to {self._downloads.movie_end:,}.{flight}"
         if shown is not self._described:
             self._described = shown
-            code, needs = recipe_for(shown, self._editor.origin_of(shown.scenes[0].setup))
+            code, needs = recipe_for(shown, self._editor.origin_of(setup))
             first = f"First: {escape(' '.join(needs))}" if needs else ""
             self._recipe.value = (
                 f'To see this again:<code class="aw-code" tabindex="0">{escape(code)}</code>{first}'

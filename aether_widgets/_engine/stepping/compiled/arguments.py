@@ -25,6 +25,8 @@ class Arguments(NamedTuple):
     steps: Any
     values: Any  # the addresses of the cells now, and of the buffer for the next step
     spare: Any
+    tally: Any  # the same for the digits of a `Tally`, or 0 if there is none
+    spare_tally: Any
     workers: Any
     reports: Any
     # These are the worker's own.

@@ -14,16 +14,18 @@ _ROOT = Path("/")
 
 
 def usable_cores() -> int:
+    has_affinity = hasattr(os, "sched_getaffinity")
+    visible = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    return chosen_cores() or max(1, min(visible, _USUAL_MOST, *_quotas(_ROOT), *_hub_limit()))
+
+
+def chosen_cores() -> int | None:
     chosen = os.environ.get(_SETTING, "").strip()
-    if not chosen:
-        has_affinity = hasattr(os, "sched_getaffinity")
-        visible = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
-        return max(1, min(visible, _USUAL_MOST, *_quotas(_ROOT), *_hub_limit()))
-    if not (chosen.isdecimal() and len(chosen) < 5 and int(chosen) > 0):
+    if chosen and not (chosen.isdecimal() and len(chosen) < 5 and int(chosen) > 0):
         raise InputError(
             f"{_SETTING} must be a number of cores, such as 2, not {describe(chosen)}."
         )
-    return int(chosen)
+    return int(chosen) if chosen else None
 
 
 def _hub_limit() -> Iterator[int]:

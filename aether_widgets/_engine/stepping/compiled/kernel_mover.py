@@ -13,8 +13,8 @@ from aether_widgets._engine.stepping.compiled.arguments import (
 )
 from aether_widgets._engine.stepping.compiled.schedule import Schedule
 from aether_widgets._engine.stepping.compiled.team import Team, give_way_address, run_together
-from aether_widgets._engine.stepping.workspace import Outcome, Workspace, aligned_zeros
-from aether_widgets._engine.storage.integers import Array
+from aether_widgets._engine.stepping.workspace import Outcome, Workspace
+from aether_widgets._engine.storage.integers import Array, aligned_zeros
 
 _CHANGING = Arguments._fields.index("worker")  # how many of the arguments
 _RESULTS = len(Results._fields)
@@ -33,6 +33,10 @@ class KernelMover:
         self._spare = aligned_zeros(layout.size, values.dtype)
         self._spare[:] = values
         self._addresses = values.ctypes.data, self._spare.ctypes.data
+        self._tally_addresses = 0, 0
+        if tally := workspace.tally:
+            self._spare_digits = aligned_zeros(tally.digits.size, values.dtype).reshape(2, -1)
+            self._tally_addresses = tally.digits.ctypes.data, self._spare_digits.ctypes.data
         self._first, self._end = 1, layout.blocks - 1
         self._workers: list[_Worker] = []
 
@@ -43,9 +47,15 @@ class KernelMover:
         results = self._run_alone(most) if most < burst else self._run_bursts(burst, most)
         self._first, self._end = results.first, results.end
         if results.steps % 2:
-            workspace.values, self._spare = self._spare, workspace.values
-            self._addresses = self._addresses[::-1]
+            self._swap_buffers()
         return Outcome(results.steps, bool(results.rested), bool(results.outgrown), results.peak)
+
+    def _swap_buffers(self) -> None:
+        workspace = self._workspace
+        workspace.values, self._spare = self._spare, workspace.values
+        if tally := workspace.tally:
+            tally.digits, self._spare_digits = self._spare_digits, tally.digits
+        self._addresses, self._tally_addresses = self._addresses[::-1], self._tally_addresses[::-1]
 
     def _run_bursts(self, burst: int, most: int) -> Results:
         blocks, began = self._end - self._first, time.perf_counter()
@@ -79,7 +89,8 @@ class KernelMover:
     def _briefed(self, size: int, steps: int, reports: int) -> list["_Worker"]:
         while len(self._workers) < size:
             self._workers.append(_Worker(len(self._workers), self._workspace, self._schedule))
-        changing = (self._first, self._end, steps, *self._addresses, size, reports)
+        buffers = (*self._addresses, *self._tally_addresses)
+        changing = (self._first, self._end, steps, *buffers, size, reports)
         for worker in self._workers[:size]:
             worker.words[:_CHANGING] = changing
         return self._workers[:size]

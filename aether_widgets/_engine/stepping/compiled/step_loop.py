@@ -5,6 +5,7 @@ A step goes from one buffer to the other, so one that turns out to be unsafe is 
 It covers only the blocks that can change. A cell's next value depends on cells up to two moves
 away, and a move goes at most `lag` blocks. So a block more than twice that from every change of the
 last step has the same cells around it as then, and again stays as it is, in both buffers.
+Where gifts are counted, a block that gives stays in the range too, even if it gets as much back.
 """
 
 from typing import Any
@@ -20,6 +21,19 @@ from aether_widgets._engine.stepping.compiled.traced import Traced
 from aether_widgets._rules import ArrayForm
 
 
+class _Buffers:
+    """The addresses of two buffers, which change places after each step."""
+
+    def __init__(self, code: Code, old: Any, new: Any) -> None:
+        self._old, self._new = Variable(code, old), Variable(code, new)
+
+    def addresses(self) -> tuple[Any, Any]:
+        return self._old.value, self._new.value
+
+    def swap(self) -> None:
+        self._new.value, self._old.value = self.addresses()
+
+
 def write_step_loop(form: ArrayForm, dims: int, bits: int, lanes: int, triple: str) -> Any:
     """A module with one function, which steps until it must stop or has taken enough steps."""
     module = ir.Module()
@@ -31,9 +45,9 @@ def write_step_loop(form: ArrayForm, dims: int, bits: int, lanes: int, triple: s
     words = Memory(code, address, INDEX)
     given = Arguments(*(words[at] for at in range(len(Arguments._fields))))
     vector = ir.VectorType(ir.IntType(bits), lanes)
-    first, end, old, new = (
-        Variable(code, word) for word in (given.first, given.end, given.values, given.spare)
-    )
+    first, end = Variable(code, given.first), Variable(code, given.end)
+    cells = _Buffers(code, given.values, given.spare)
+    tally = _Buffers(code, given.tally, given.spare_tally)
     meeting = None if triple.startswith("wasm") else Meeting(code, given)
 
     def stop(steps: Any, rested: bool = False, outgrown: bool = False) -> None:
@@ -47,16 +61,18 @@ def write_step_loop(form: ArrayForm, dims: int, bits: int, lanes: int, triple: s
             first.value + (end.value - first.value) * worker // given.workers
             for worker in (given.worker, given.worker + 1)
         )
-        found = Sweep(code, form, dims, vector, given, old.value, new.value).write(*share)
+        sweep = Sweep(code, form, dims, vector, given, cells.addresses(), tally.addresses())
+        found = sweep.write(*share)
         is_last = done + 1 == given.steps
         if meeting:
             found, gives_up = meeting.pool(done, found)
             is_last = is_last | gives_up
         with code.when(found.peak > given.ceiling):
             stop(done, outgrown=True)
-        with code.when(found.end_of_changes == 0):
+        with code.when(found.has_changed == 0):
             stop(done, rested=True)
-        old.value, new.value = new.value, old.value
+        cells.swap()
+        tally.swap()
         first.value, end.value = _within_reach(found, given)
         with code.when(found.touched_rim != 0):
             stop(done + 1, outgrown=True)
@@ -68,7 +84,7 @@ def write_step_loop(form: ArrayForm, dims: int, bits: int, lanes: int, triple: s
 
 def _within_reach(found: Findings, given: Arguments) -> tuple[Any, Any]:
     """The blocks that can change in the next step."""
-    first, end = -found.minus_first_change - 2 * given.lag, found.end_of_changes + 2 * given.lag
+    first, end = -found.minus_first_active - 2 * given.lag, found.end_of_active + 2 * given.lag
     last_end = given.blocks - 1
     goes_round = (given.overhang > 0) & ((first <= 1) | (end >= last_end))
     return (

@@ -13,6 +13,7 @@ from llvmlite import ir
 from aether_widgets._engine.stepping.compiled.arguments import CHUNK_BLOCKS, Arguments
 from aether_widgets._engine.stepping.compiled.instructions import INDEX, Code, Memory, Variable
 from aether_widgets._engine.stepping.compiled.schedule import vectors_in_slot
+from aether_widgets._engine.stepping.tally import counted
 from aether_widgets._engine.storage.layout import OUTSIDE
 from aether_widgets._rules import ArrayForm
 
@@ -22,14 +23,15 @@ _ENTRY = ir.IntType(32)
 class Findings(NamedTuple):
     """What a sweep saw. Those of several sweeps combine by taking the highest of each field."""
 
-    minus_first_change: Any
-    end_of_changes: Any  # 0 if nothing changed
+    minus_first_active: Any  # of the blocks that changed, or that added to their tally
+    end_of_active: Any
+    has_changed: Any
     peak: Any  # before the step
     touched_rim: Any
 
 
 class Sweep:
-    """Reads the cells at the address `old`, and writes those of the next step at `new`."""
+    """`cells` and `tally` each have two addresses: of this step, and of the next."""
 
     def __init__(
         self,
@@ -38,9 +40,10 @@ class Sweep:
         dims: int,
         vector: Any,
         given: Arguments,
-        old: Any,
-        new: Any,
+        cells: tuple[Any, Any],
+        tally: tuple[Any, Any],
     ) -> None:
+        old, new = cells
         self._code, self._form, self._vector, self._given = code, form, vector, given
         self._across = 2 * dims - 2  # the directions that lead to another row
         self._planes = form.planes(dims)
@@ -50,30 +53,34 @@ class Sweep:
             Memory(code, old + shift * cell_bytes, vector) for shift in (-1, 0, 1)
         )
         self._new = Memory(code, new, vector)
+        self._is_counting = tally[0] != 0
+        self._old_digits, self._new_digits = (Memory(code, address, vector) for address in tally)
         self._sources = Memory(code, given.sources, INDEX)
         self._slot_bytes = vectors_in_slot(self._planes) * vector.count * cell_bytes
         self._zones = Memory(code, given.zones, ir.VectorType(ir.IntType(8), vector.count))
-        self._peak, self._changes, self._on_rim = (Variable(code, 0, vector) for _ in range(3))
+        self._peak, self._activity, self._on_rim = (Variable(code, 0, vector) for _ in range(3))
 
     def write(self, first: Any, end: Any) -> Findings:
         code, lag = self._code, self._given.lag
         self._copy_to_ghosts(first - 2 * lag - 1, end + 2 * lag + 1)
         lowest, beyond = 1 - self._given.overhang, self._given.blocks - 1 + self._given.overhang
         next_to_give = Variable(code, np.maximum(first - lag, lowest))
-        first_change, end_of_changes = Variable(code, self._given.blocks), Variable(code, 0)
+        first_active, end_of_active = Variable(code, self._given.blocks), Variable(code, 0)
+        changes = Variable(code, 0, self._vector)
         with code.for_range(first, end, CHUNK_BLOCKS) as start:
             stop = np.minimum(start + CHUNK_BLOCKS, end)
             self._give_up_to(np.minimum(stop + lag, beyond), next_to_give)
-            self._changes.value = 0
+            self._activity.value = 0
             with code.for_range(start, stop) as block:
                 self._receive(block)
-            with code.when(self._changes.value.any()):
-                first_change.value = np.minimum(first_change.value, start)
-                end_of_changes.value = stop
-        peak, touched = self._peak.value.max(), self._on_rim.value.any()
-        return Findings(
-            -first_change.value, end_of_changes.value, code.index(peak), code.index(touched)
-        )
+            changes.value = changes.value | self._activity.value
+            with code.when(self._is_counting), code.for_range(start, stop) as block:
+                self._count(block)
+            with code.when(self._activity.value.any()):
+                first_active.value = np.minimum(first_active.value, start)
+                end_of_active.value = stop
+        seen = changes.value.any(), self._peak.value.max(), self._on_rim.value.any()
+        return Findings(-first_active.value, end_of_active.value, *map(code.index, seen))
 
     def _give_up_to(self, stop: Any, next_to_give: Variable) -> None:
         """On a grid that wraps, a position beyond one end stands for a block at the other."""
@@ -115,8 +122,17 @@ class Sweep:
         zone = self._zones[block]
         change = (sum(incoming) - sum(outgoing)) * (zone != OUTSIDE)
         self._new[block] = self._old[block] + change
-        self._changes.value = self._changes.value | change
+        self._activity.value = self._activity.value | change
         self._on_rim.value = self._on_rim.value | change & zone.widened(self._vector)
+
+    def _count(self, block: Any) -> None:
+        slot, directions = self._slot(block), range(self._across + 2)
+        given = sum(slot[direction % self._planes] for direction in directions)
+        given = given * (self._zones[block] != OUTSIDE)
+        low, high = block, block + self._given.blocks
+        digits = counted(self._old_digits[low], self._old_digits[high], given)
+        self._new_digits[low], self._new_digits[high] = digits
+        self._activity.value = self._activity.value | given
 
     def _copy_to_ghosts(self, first: Any, end: Any) -> None:
         """For the blocks that this sweep reads. Where two workers overlap, they write the same."""

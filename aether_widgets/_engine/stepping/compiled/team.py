@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import cache
 
 from aether_widgets._base import IN_BROWSER
-from aether_widgets._engine.stepping.compiled.cores import usable_cores
+from aether_widgets._engine.stepping.compiled.cores import chosen_cores, usable_cores
 
 _STEPS_IN_A_WORKERS_BURST = 300  # at most. With smaller shares, meeting takes too much of a step.
 _LEAST_GAIN = 1.1
@@ -25,7 +25,7 @@ class Team:
     """Its threads last for one burst, so none is left behind, and a process can fork safely."""
 
     def __init__(self, may_share: bool) -> None:
-        self._may_share = may_share and not IN_BROWSER
+        self._may_share = chosen_cores() != 1 and may_share and not IN_BROWSER
         self._solo_cost: float | None = None  # seconds for each block
         self._rest_until = 0.0
         self._seconds_saved = 0.0  # lately, against one worker

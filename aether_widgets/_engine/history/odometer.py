@@ -1,0 +1,31 @@
+"""All that each cell has given before a step."""
+
+from aether_widgets._base import Work
+from aether_widgets._engine.history.timeline import Timeline
+from aether_widgets._engine.stepping.activity import given_in_one_step
+from aether_widgets._engine.storage.box import Box
+from aether_widgets._engine.storage.cells import Cells
+from aether_widgets._rules import SharingRule
+
+
+def odometer_at(timeline: Timeline, step: int) -> Work[Cells]:
+    """A run that repeats, or that rests by giving as much as it gets, still adds to it."""
+    counting, like = timeline.counting, None
+    while like != counting.earliest_like(step):  # a seek may find out how the run ends
+        like = counting.earliest_like(step)
+        cells = yield from counting.seek(like)
+    timeline.catch_up_with_counting()
+    assert cells.odometer and like is not None
+    skipped = step - like
+    # A single source rests only when no cell gives, since its outermost giver would change another.
+    if not skipped or not isinstance(cells, Box):
+        return cells.odometer
+    if counting.cycle is None:
+        assert isinstance(timeline.setup.rule, SharingRule)
+        each_step = yield from given_in_one_step(cells, timeline.setup.rule, like)
+        return cells.odometer.plus(each_step, skipped)
+    before, after = yield from counting.ends_of_lap(*counting.cycle)
+    assert before.odometer and after.odometer
+    return cells.odometer.plus(
+        after.odometer.plus(before.odometer, -1), skipped // counting.cycle.period
+    )

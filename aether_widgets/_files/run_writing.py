@@ -1,0 +1,116 @@
+"""Saves a run: a zip of JSON and raw integers."""
+
+import json
+import zipfile
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from aether_widgets._base import Progress, Work
+from aether_widgets._engine import Cells, Timeline, pack_array, pack_cells
+from aether_widgets._files.disk import FilePath, replacing
+from aether_widgets._files.run_format import (
+    FORMAT,
+    HEADER,
+    HISTORY,
+    SEED,
+    VERSION,
+    Bookmark,
+    grid_member,
+    kind_of,
+    odometer_member,
+)
+from aether_widgets._files.saved_history import landmark_steps, steps_just_before, steps_proving
+
+FILE_BYTES = 32_000_000
+_FASTEST = 1
+_Entry = dict[str, Any]
+
+
+def write_run(
+    timeline: Timeline,
+    path: FilePath,
+    bookmark: Bookmark | None = None,
+    steps: Iterable[int] = (),
+    *,
+    file_bytes: int = FILE_BYTES,
+    may_compute: bool = True,
+) -> Work[None]:
+    """Saves the furthest step computed, and any earlier `steps` that should open at once.
+
+    Landmarks are added as long as the file stays within `file_bytes`. Unless it `may_compute`,
+    the steps just before the furthest are saved only if they are at hand.
+    """
+    setup, limit = timeline.setup, timeline.memory_limit
+    # Read before `reached`, which other work may move: a known end is never beyond it.
+    final_step, cycle, reached = timeline.final_step, timeline.cycle, timeline.reached
+    seed = np.array(setup.seed, object) if isinstance(setup.seed, int) else setup.seed
+    seed_entry, seed_data = pack_array(seed, limit)
+    members, grids = {SEED: seed_data}, []
+    wanted = {reached, *steps, *steps_proving(cycle)}
+    if setup.rule.function:  # a first and a last move let `load` notice some other function
+        wanted |= {1, reached - 1}
+    at_hand = yield from steps_just_before(timeline, reached, may_compute)
+    at_hand |= _counted_steps(timeline, [reached, bookmark.step if bookmark else 0])
+    for step in sorted(step for step in {*wanted, *at_hand} if 0 < step <= reached):
+        cells = at_hand[step] if step in at_hand else (yield from timeline.seek(step))
+        entry, members[grid_member(step)] = pack_cells(cells, limit)
+        if cells.odometer:
+            entry["odometer"], members[odometer_member(step)] = pack_cells(cells.odometer, limit)
+        grids.append({"step": step, **entry})
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "rule": setup.rule.name,
+        "custom": setup.rule.function is not None,
+        "kind": kind_of(setup.rule),
+        "dims": setup.dims,
+        "edges": setup.edges,
+        "shape": setup.shape,
+        "seed": seed_entry,
+        "grids": grids,
+        "final_step": final_step,
+        "cycle": cycle,
+        "shown": bookmark._asdict() if bookmark else None,
+    }
+    members = {HEADER: _as_json(header), **members}
+    with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        for done, (name, content) in enumerate(members.items()):
+            yield Progress("Saving", done, len(members), "part")
+            _add(archive, name, content)
+        spare = [
+            step for step in landmark_steps(timeline, reached) if grid_member(step) not in members
+        ]
+        history = yield from _add_landmarks(archive, timeline, spare, file_bytes)
+        _add(archive, HISTORY, _as_json(history))
+
+
+def _counted_steps(timeline: Timeline, steps: list[int]) -> dict[int, Cells]:
+    """For each step, the latest one up to it whose odometer is at hand."""
+    return dict(map(timeline.counting.nearest_kept, steps)) if timeline.has_counted else {}
+
+
+def _add_landmarks(
+    archive: zipfile.ZipFile, timeline: Timeline, steps: list[int], file_bytes: int
+) -> Work[list[_Entry]]:
+    history: list[_Entry] = []
+    for done, wanted in enumerate(steps):
+        yield Progress("Saving history", done, len(steps), "step")
+        sizes = [member.compress_size for member in archive.infolist()]
+        if sum(sizes) + max(sizes) > file_bytes:
+            break
+        step, cells = timeline.nearest_kept(wanted)
+        if step == wanted:  # other work may have dropped it
+            entry, content = pack_cells(cells, timeline.memory_limit)
+            _add(archive, grid_member(step), content)
+            history.append({"step": step, **entry})
+    return sorted(history, key=lambda entry: entry["step"])
+
+
+def _add(archive: zipfile.ZipFile, name: str, content: bytes) -> None:
+    archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, _FASTEST)
+
+
+def _as_json(data: Any) -> bytes:
+    return json.dumps(data, indent=1).encode()

@@ -1,0 +1,87 @@
+"""Which steps a saved run holds, and how it shows that its end is what it says."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from aether_widgets._base import InputError, MemoryLimitError, Work
+from aether_widgets._engine import Cells, Cycle, Timeline
+
+STEPS_JUST_BEFORE = 2  # as far as any view looks back
+# For those, a save computes again at most so many steps, or one part in so many of the run.
+_FEW_STEPS, _PARTS_OF_THE_RUN = 256, 8
+# In 128ths of the run, the most useful first: evenly spread, and closer together near the end
+_LANDMARKS = (64, 96, 32, 112, 120, 80, 48, 124, 16, 126, 127, 104, 88, 72, 56, 40)
+
+
+class _Claim(NamedTuple):
+    """That two steps have the same cells, or that they do not."""
+
+    earlier: int
+    later: int
+    are_equal: bool
+
+
+def steps_just_before(timeline: Timeline, step: int, may_compute: bool) -> Work[dict[int, Cells]]:
+    """Those that are cheap to get. A save must never fail for their sake."""
+    effort = max(_FEW_STEPS, step // _PARTS_OF_THE_RUN) if may_compute else 0
+    found = {}
+    with suppress(MemoryLimitError):
+        for before in range(max(step - STEPS_JUST_BEFORE, 0), step):
+            if before - timeline.latest_kept(before) <= effort:
+                found[before] = yield from timeline.seek(before)
+    return found
+
+
+def landmark_steps(timeline: Timeline, last: int) -> list[int]:
+    """Steps that are kept anyway, so that saving them computes nothing."""
+    steps = (timeline.latest_kept(last * place // 128) for place in _LANDMARKS)
+    return [step for step in dict.fromkeys(steps) if step]
+
+
+def steps_proving(cycle: Cycle | None) -> set[int]:
+    return {step for claim in _claims(cycle) for step in claim[:2]} if cycle else set()
+
+
+def confirm_cycle(timeline: Timeline, cycle: Cycle, saved: Mapping[int, Cells]) -> Work[None]:
+    """A file of version 1 lacks the grids for this, so there they are computed."""
+    for *steps, are_equal in _claims(cycle):
+        grids = []
+        for step in steps:
+            grids.append(saved[step] if step in saved else (yield from timeline.seek(step)))
+        if are_equal == bool(grids[0].count_differences(grids[1])):
+            raise InputError("the run does not have the cycle that it names")
+    timeline.cycle = cycle
+
+
+def confirm_rest(timeline: Timeline) -> Work[None]:
+    """Tries one more step. If there is no room for that, the end stays unknown."""
+    last = timeline.reached
+    try:
+        yield from timeline.seek(last + 1)
+    except MemoryLimitError:
+        return
+    if timeline.final_step != last:
+        raise InputError("the run is not at rest at the step that it calls final")
+
+
+def _claims(cycle: Cycle) -> Iterator[_Claim]:
+    """It repeats, from no earlier step, and with no shorter period."""
+    start, period = cycle
+    yield _Claim(start, start + period, True)
+    if start:
+        yield _Claim(start - 1, start + period - 1, False)
+    for prime in _prime_factors(period):
+        yield _Claim(start, start + period // prime, False)
+
+
+def _prime_factors(number: int) -> Iterator[int]:
+    factor = 2
+    while factor * factor <= number:
+        if number % factor == 0:
+            yield factor
+        while number % factor == 0:
+            number //= factor
+        factor += 1
+    if number > 1:
+        yield number
