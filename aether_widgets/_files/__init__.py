@@ -12,6 +12,7 @@ from aether_widgets._files.disk import (
     write_text,
 )
 from aether_widgets._files.grid_files import (
+    GridSource,
     grid_csv,
     parse_grid,
     read_grid,
@@ -19,14 +20,33 @@ from aether_widgets._files.grid_files import (
     rule_in,
     write_grid_file,
 )
+from aether_widgets._files.reading.outcome import (
+    DECIMAL_MARKS,
+    LAYOUTS,
+    Answer,
+    Doubt,
+    DoubtError,
+    GridFile,
+    ReadOptions,
+    as_keyword,
+)
 from aether_widgets._files.runs import Bookmark, Refusal, is_saved_run, read_run, write_run
 from aether_widgets._files.tables import Table, csv_text, table_of
 
 __all__ = [
+    "DECIMAL_MARKS",
+    "LAYOUTS",
+    "Answer",
     "Bookmark",
+    "Doubt",
+    "DoubtError",
     "FilePath",
+    "GridFile",
+    "GridSource",
+    "ReadOptions",
     "Refusal",
     "Table",
+    "as_keyword",
     "as_path",
     "boxed_table",
     "csv_text",

@@ -1,63 +1,115 @@
 """Grids in files that other programs read and write."""
 
-import codecs
-import io
-import math
-import tokenize
 import warnings
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aether_widgets._base import InputError, digits
+from aether_widgets._base import InputError, MemoryLimitError, describe, digits, require_choice
 from aether_widgets._engine import MEMORY_LIMIT, Array, read_seed
 from aether_widgets._files.disk import FilePath, as_path, read_bytes, replacing, write_text
-from aether_widgets._files.life_patterns import (
+from aether_widgets._files.life_patterns import parse_life_pattern, rle_text, rule_of_header
+from aether_widgets._files.reading.npy import is_npy, parse_npy
+from aether_widgets._files.reading.outcome import (
+    DECIMAL_MARKS,
+    LAYOUTS,
+    Doubt,
+    DoubtError,
     GridFile,
-    parse_life_pattern,
-    rle_text,
-    rule_of_header,
+    Reading,
+    ReadOptions,
+    as_keyword,
 )
+from aether_widgets._files.reading.sheets import Sheet
+from aether_widgets._files.reading.text_grids import decode, parse_text
+from aether_widgets._files.reading.workbooks import is_workbook, parse_sheets, read_sheets
 from aether_widgets._files.tables import csv_text
-from aether_widgets._files.text_grids import parse_text
 from aether_widgets._rules import Rule
 
 MAX_FILE_BYTES = 20_000_000
+_NO_OPTIONS = ReadOptions()
 
 
-def read_grid(path: FilePath, *, header: bool | None = None, index: bool | None = None) -> Array:
-    """A seed from a .npy, CSV or TSV file, plain columns, a printed grid, or a Life pattern.
+def read_grid(
+    path: FilePath,
+    *,
+    header: bool | None = None,
+    index: bool | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    layout: str | None = None,
+) -> Array:
+    """A seed from a workbook, a .npy, CSV or TSV file, columns, a printed grid or a Life pattern.
 
-    `header` and `index` say whether the first row and the first column are labels. They are
-    needed only where the file leaves that in doubt.
+    A warning says what was left out, such as a title. The options are needed only where the file
+    leaves a doubt. `header` and `index` say whether the first row and the first column are labels.
+    `sheet` names a sheet of a workbook. `decimal` is "." or ",". `layout` is "table", "digits" if
+    each digit is a cell, or "list" if each row gives the place and the value of one cell.
     """
-    if any(option is not None and type(option) is not bool for option in (header, index)):
+    file = read_grid_file(path, ReadOptions(header, index, sheet, decimal, layout))
+    for message in (*file.notes, *(doubt.assumption(as_keyword) for doubt in file.assumed)):
+        warnings.warn(message, stacklevel=2)
+    return file.cells
+
+
+def read_grid_file(path: FilePath, options: ReadOptions = _NO_OPTIONS) -> GridFile:
+    return parse_grid(read_bytes(path, MAX_FILE_BYTES), as_path(path).name, options)
+
+
+def parse_grid(data: bytes, name: str, options: ReadOptions = _NO_OPTIONS) -> GridFile:
+    return GridSource(data, name).read(options)
+
+
+class GridSource:
+    """The content of a file, to be read in one way or several. Every message names the file."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        self._data, self.name = data, name
+
+    def read(self, options: ReadOptions) -> GridFile:
+        _check(options)
+        reading = Reading(options)
+        try:
+            file = self._parse(reading)
+        except DoubtError as error:
+            raise DoubtError(self._named(error.doubt)) from None
+        except (InputError, MemoryLimitError) as error:
+            raise type(error)(f"{self.name}: {error}") from None
+        notes = (f"{self.name}: {' '.join(reading.notes)}",) if reading.notes else ()
+        return file._replace(notes=notes, assumed=tuple(map(self._named, reading.assumed)))
+
+    @cached_property
+    def _sheets(self) -> list[Sheet]:
+        return read_sheets(self._data)
+
+    def _parse(self, reading: Reading) -> GridFile:
+        if is_workbook(self._data):
+            return GridFile(parse_sheets(self._sheets, reading))
+        if reading.options.sheet is not None:
+            raise InputError("this is not a workbook, so it has no sheets.")
+        if is_npy(self._data):
+            return GridFile(parse_npy(self._data))
+        text = decode(self._data)
+        return parse_life_pattern(text, reading) or GridFile(parse_text(text, reading))
+
+    def _named(self, doubt: Doubt) -> Doubt:
+        return doubt._replace(question=f"{self.name}: {doubt.question}")
+
+
+def _check(options: ReadOptions) -> None:
+    if not all(isinstance(option, bool | None) for option in (options.header, options.index)):
         raise InputError("header and index must be True or False. They are not row numbers.")
-    return read_grid_file(path, header, index).cells
-
-
-def read_grid_file(
-    path: FilePath, header: bool | None = None, index: bool | None = None
-) -> GridFile:
-    return parse_grid(read_bytes(path, MAX_FILE_BYTES), as_path(path).name, header, index)
+    if not isinstance(options.sheet, str | None):
+        raise InputError(f"sheet must be the name of a sheet, not {describe(options.sheet)}.")
+    require_choice(options.decimal, "decimal", (None, *DECIMAL_MARKS))
+    require_choice(options.layout, "layout", (None, *LAYOUTS))
 
 
 def rule_in(file: GridFile, name: str) -> str | None:
     """The rule that the file names, if it names one."""
     try:
         return rule_of_header(file.rule) if file.rule else None
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-
-
-def parse_grid(
-    data: bytes, name: str, header: bool | None = None, index: bool | None = None
-) -> GridFile:
-    try:
-        if data.startswith(np.lib.format.MAGIC_PREFIX):
-            return GridFile(_parse_npy(data))
-        text = _decode(data)
-        return parse_life_pattern(text) or GridFile(parse_text(text, header, index))
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
@@ -90,54 +142,3 @@ def grid_csv(values: Array) -> str:
     ):
         rows[0][0] = "+0"  # or 0, 1, 2, ... could be taken for labels
     return csv_text(rows)
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError("this is a workbook or an archive. Save the sheet as CSV.")
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encodings = ["utf-32"]
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data:
-        encodings = ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            return data.decode(encoding)
-        except UnicodeError:
-            continue
-    raise InputError("this is neither text nor a .npy file.")
-
-
-def _parse_npy(data: bytes) -> Array:
-    file, formats = io.BytesIO(data), np.lib.format
-    try:
-        is_first_version = formats.read_magic(file) == (1, 0)
-        read = formats.read_array_header_1_0 if is_first_version else formats.read_array_header_2_0
-        with warnings.catch_warnings(action="ignore"):
-            shape, fortran_order, dtype = read(file)
-    except (ValueError, TypeError, SyntaxError, tokenize.TokenError, RecursionError):
-        raise InputError("this .npy file is damaged.") from None
-    if dtype.kind not in "iuf":
-        raise InputError(f"it must hold integers, not {dtype}.")
-    if min(shape, default=1) < 1 or math.prod(shape) * dtype.itemsize != len(data) - file.tell():
-        raise InputError("this .npy file is empty, cut short or damaged.")
-    values = np.frombuffer(data, dtype, offset=file.tell())
-    values = np.atleast_1d(values.reshape(shape, order="F" if fortran_order else "C"))
-    if dtype.kind == "f":
-        with np.errstate(invalid="ignore"):
-            inexact = (values != np.floor(values)) | ~(
-                abs(values) < 2.0 ** min(53, np.finfo(dtype).nmant + 1)
-            )
-        if inexact.any():
-            where = tuple(int(i) for i in np.argwhere(inexact)[0])
-            place = (
-                f"row {where[0] + 1}, column {where[1] + 1}"
-                if len(where) == 2
-                else f"index {where}"
-            )
-            raise InputError(f"{place}: {values[where]} is not an exact integer.")
-        values = values.astype(np.int64)
-    return np.array(read_seed(values, MEMORY_LIMIT))

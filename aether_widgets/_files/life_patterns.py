@@ -1,48 +1,74 @@
 """The formats in which Life patterns are passed around: RLE, `.cells` and Life 1.06."""
 
 import re
+from array import array
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 
 from aether_widgets._base import InputError, describe
 from aether_widgets._engine import MEMORY_LIMIT, Array, require_memory
+from aether_widgets._files.reading.outcome import GridFile, Reading, quoted
+from aether_widgets._files.reading.text_rows import batches, lines_of
 from aether_widgets._rules import NextStateRule, Rule, rule_named
 
 _RLE_HEADER = re.compile(
     r"x\s*=\s*(\d{1,9})\s*,\s*y\s*=\s*(\d{1,9})\s*(?:,\s*rule\s*=\s*(\S*))?", re.I | re.A
 )
 _RLE_BEGINNING = re.compile(r"x\s*=\s*-?\d+\s*,\s*y\s*=", re.I)
-_RLE_BODY = re.compile(r"[\dbo$\s]*[bo][\dbo$\s]*!", re.A)
+_RLE_BODY = re.compile(r"[\d$\s]*+[bo][\dbo$\s]*+!\s*+", re.A)
 _RLE_ITEM = re.compile(r"(\d{0,9})([p-y][A-X]|.)", re.A)
 _CELLS_ROW = re.compile(r"[.O*]*")
+_BLOCK_PLACE = re.compile(r"^#P[ \t]++-?\d++[ \t]++-?\d", re.M)
 _COORDINATES = re.compile(r"([+-]?\d{1,9})\s+([+-]?\d{1,9})", re.A)
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWX"  # states 1 to 24, where there are more than two
+_STATES = {"b": 0, ".": 0, "o": 1} | {letter: 1 + i for i, letter in enumerate(_LETTERS)}
 _LINE_WIDTH = 70
 
 
-class GridFile(NamedTuple):
-    """A grid from a file, and the rule that the file names, as it is written there."""
-
-    cells: Array
-    rule: str | None = None
-
-
-def parse_life_pattern(text: str) -> GridFile | None:
+def parse_life_pattern(text: str, reading: Reading) -> GridFile | None:
     """None if the text is in none of these formats."""
-    lines = [line.strip() for line in text.replace("\ufeff", "").rstrip("\x1a").splitlines()]
-    first = next(filter(None, lines), "")
-    if re.match(r"#Life\s", first, re.I):
-        return GridFile(_parse_life_106(first, lines))
-    numbered = [(n, line) for n, line in enumerate(lines, 1) if line and not line.startswith("#")]
-    if numbered and _RLE_BEGINNING.match(numbered[0][1]):
-        return _parse_rle(numbered)
-    if _RLE_BODY.fullmatch("".join(line for _, line in numbered)):
+    if re.match(r"\s*+#Life[^\S\n]++\S", text, re.I):
+        return GridFile(_parse_life_106(text, reading))
+    if _RLE_BEGINNING.match(_first_line(text, comment_marks="#")):
+        return _parse_rle(_without_comments(text, "#", reading), reading)
+    if "!" in text and _RLE_BODY.fullmatch(text, _preamble_length(text, "#")):
         raise InputError("this looks like RLE with no first line, such as: x = 3, y = 3")
-    rows = [(n, line) for n, line in enumerate(lines, 1) if not line.startswith(("!", "#"))]
-    top = next((line for _, line in rows if line), "")
-    return GridFile(_parse_cells(rows)) if top and _CELLS_ROW.fullmatch(top) else None
+    top = _first_line(text, comment_marks="!#")
+    if not top or not _CELLS_ROW.fullmatch(top):
+        return None
+    if (block := _BLOCK_PLACE.search(text)) and _BLOCK_PLACE.search(text, block.end()):
+        raise InputError("this is Life 1.05, in several blocks. Save it as RLE.")
+    return GridFile(_parse_cells(text, reading))
+
+
+def _preamble_length(text: str, comment_marks: str) -> int:
+    """Of the comments and empty lines at the top."""
+    preamble = re.match(rf"(?:\s++|[{comment_marks}][^\n]*+)*+", text)
+    return preamble.end() if preamble else 0
+
+
+def _first_line(text: str, comment_marks: str) -> str:
+    start = _preamble_length(text, comment_marks)
+    end = text.find("\n", start)
+    return text[start : end if end >= 0 else None].rstrip()
+
+
+def _without_comments(text: str, marks: str, reading: Reading) -> str:
+    """Every line that is left is stripped."""
+    starts, count, kept = tuple(marks), 0, []
+    for lines in batches(text):
+        plain = [line for line in map(str.strip, lines) if not line.startswith(starts)]
+        count += len(lines) - len(plain)
+        if plain:
+            kept.append("\n".join(plain))
+    comments = (line for line in map(str.strip, lines_of(text)) if line.startswith(starts))
+    reading.leave_out("comment line", count, comments)
+    return "\n".join(kept)
+
+
+def _row_of(line: str, text: str) -> int:
+    return next(n for n, other in enumerate(lines_of(text), 1) if other.strip() == line)
 
 
 def rule_of_header(written: str) -> str:
@@ -84,63 +110,69 @@ def _rule_field(rule: Rule | None) -> str:
     return f", rule = {'B3/S23' if rule.name == 'life' else rule.name.replace('rule', 'W')}"
 
 
-def _parse_rle(numbered: list[tuple[int, str]]) -> GridFile:
-    header = _RLE_HEADER.fullmatch(numbered[0][1])
+def _parse_rle(text: str, reading: Reading) -> GridFile:
+    first, _, rest = text.lstrip().partition("\n")
+    header = _RLE_HEADER.fullmatch(first)
     if not header:
-        raise InputError(f"row {numbered[0][0]}: an RLE file begins like this: x = 3, y = 3")
+        raise InputError(f"it has {quoted(first)}, and an RLE file begins like this: x = 3, y = 3")
     width, height = int(header[1]), int(header[2])
     cells = _empty_grid(max(height, 1), max(width, 1))
-    body, end, _ = "".join("".join(line.split()) for _, line in numbered[1:]).partition("!")
+    body, end, remark = rest.partition("!")
     if not end:
         raise InputError("this RLE file is cut short: it does not end with a !")
+    if remark.strip():
+        reading.notes.append(f"Left out what follows the pattern: {quoted(remark.strip())}.")
     row = column = 0
-    for item in _RLE_ITEM.finditer(body):
+    for item in _RLE_ITEM.finditer(body.translate(dict.fromkeys(map(ord, " \t\n\f\v\xa0")))):
         count, mark = int(item[1] or 1), item[2]
         if mark == "$":
             row, column = row + count, 0
             continue
-        state = _state_of(mark)
-        if state and (row >= height or column + count > width):
-            raise InputError(f"its cells do not fit in the {width} by {height} of its first line.")
-        if state:
+        if mark not in _STATES:
+            raise InputError(f"{describe(mark)} is not a cell of an RLE file. Use b, o, or A to X.")
+        if state := _STATES[mark]:
+            if row >= height or column + count > width:
+                raise InputError(
+                    f"its cells do not fit in the {width} by {height} of its first line."
+                )
             cells[row, column : column + count] = state
         column += count
     return GridFile(cells, header[3] or None)
 
 
-def _state_of(mark: str) -> int:
-    if mark in ("b", ".", "o"):
-        return int(mark == "o")
-    if len(mark) > 1 or mark not in _LETTERS:
-        raise InputError(f"{describe(mark)} is not a cell of an RLE file. Use b, o, or A to X.")
-    return 1 + _LETTERS.index(mark)
-
-
-def _parse_cells(rows: list[tuple[int, str]]) -> Array:
+def _parse_cells(text: str, reading: Reading) -> Array:
     """Rows may leave off their dead ends, and so may be empty."""
-    for number, line in rows:
-        if not _CELLS_ROW.fullmatch(line):
-            raise InputError(f"row {number}: {describe(line)} should hold only . and O")
-    lines = "\n".join(line for _, line in rows).strip("\n").split("\n")
-    cells = _empty_grid(len(lines), max(map(len, lines)))
-    for row, line in enumerate(lines):
-        cells[row, : len(line)] = [mark != "." for mark in line]
+    body, width = _without_comments(text, "!#", reading).strip("\n"), 0
+    for lines in batches(body):
+        for line in dict.fromkeys(lines):
+            if not _CELLS_ROW.fullmatch(line):
+                row = _row_of(line, text)
+                raise InputError(f"row {row}: {describe(line)} should hold only . and O")
+            width = max(width, len(line))
+    cells, top = _empty_grid(body.count("\n") + 1, width), 0
+    for lines in batches(body):
+        marks = np.frombuffer("".join(line.ljust(width, ".") for line in lines).encode(), np.uint8)
+        cells[top : top + len(lines)] = marks.reshape(-1, width) != ord(".")
+        top += len(lines)
     return cells
 
 
-def _parse_life_106(first: str, lines: list[str]) -> Array:
+def _parse_life_106(text: str, reading: Reading) -> Array:
     """Each line has the x and y of one live cell. The result is the box around them."""
-    if first.split()[1] != "1.06":
+    first, _, rest = text.lstrip().partition("\n")
+    if first.split(maxsplit=2)[1] != "1.06":
         raise InputError(f"it says {describe(first)}, and only 1.06 can be read. Save it as RLE.")
-    points = []
-    for number, line in enumerate(lines, 1):
-        if found := _COORDINATES.fullmatch(line):
-            points.append((int(found[2]), int(found[1])))
-        elif line and not line.startswith("#"):
-            raise InputError(f"row {number}: {describe(line)} should be two integers, x and y.")
+    points = array("i")
+    for lines in batches(_without_comments(rest, "#", reading)):
+        for line in filter(None, dict.fromkeys(lines)):
+            if not (found := _COORDINATES.fullmatch(line)):
+                row = _row_of(line, text)
+                raise InputError(f"row {row}: {describe(line)} should be two integers, x and y.")
+            points.extend((int(found[2]), int(found[1])))
     if not points:
         raise InputError("it holds no cells.")
-    places = np.array(points, np.int64) - np.min(points, axis=0)
+    places = np.frombuffer(points, np.intc).reshape(-1, 2)
+    places -= places.min(axis=0)
     cells = _empty_grid(*(places.max(axis=0) + 1).tolist())
     cells[tuple(places.T)] = 1
     return cells

@@ -2,6 +2,7 @@
 
 from aether_widgets._playback.downloads import Download, Downloads, possible_downloads
 from aether_widgets._playback.driver import DRIVER, Alarm, Driver, Job
+from aether_widgets._playback.file_questions import Alternative, FileQuestion, Preview
 from aether_widgets._playback.links import LINK_PARTS, link_query, read_link
 from aether_widgets._playback.navigation import Navigator
 from aether_widgets._playback.player import FRAME_RATE, SPEEDS, Direction, Player
@@ -17,15 +18,18 @@ __all__ = [
     "MAX_STEP",
     "SPEEDS",
     "Alarm",
+    "Alternative",
     "Direction",
     "Download",
     "Downloads",
     "Driver",
+    "FileQuestion",
     "Job",
     "Landmark",
     "Navigator",
     "Player",
     "Plotter",
+    "Preview",
     "Request",
     "Response",
     "StartEditor",

@@ -32,7 +32,16 @@ from aether_widgets._engine import (
     read_seed,
     without_empty_border,
 )
-from aether_widgets._files import Refusal, is_saved_run, parse_grid, read_run, rule_in
+from aether_widgets._files import (
+    GridSource,
+    ReadOptions,
+    Refusal,
+    as_keyword,
+    is_saved_run,
+    read_run,
+    rule_in,
+)
+from aether_widgets._playback.file_questions import Alternative, FileQuestion, read_or_ask
 from aether_widgets._playback.player import Player
 from aether_widgets._playback.requests import Landmark
 from aether_widgets._rules import RuleFunction, RuleLike, find_rule
@@ -43,10 +52,11 @@ _PAINTING_SPAN = 17
 
 
 class SeedOrigin(NamedTuple):
-    """Python that makes an array seed, and the file that it reads, if any."""
+    """Python that makes an array seed, the file that it reads, and what was left out of that."""
 
     code: str
     file: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 class _Earlier(NamedTuple):
@@ -66,6 +76,12 @@ class StartEditor:
         self._history: list[_Earlier] = []
         self._regions_drawn = 0
         self._stroke_value = 1
+        self._question: FileQuestion | None = None
+
+    @property
+    def question(self) -> FileQuestion | None:
+        """It waits while the run is changed, since the rule may be chosen to suit the file."""
+        return self._question
 
     @property
     def setup(self) -> Setup:
@@ -88,7 +104,7 @@ class StartEditor:
         if setup.shape and not isinstance(setup.seed, int):  # a finite grid keeps its side
             setup = self._changed(**setup.arguments() | {"shape": np.maximum(setup.shape, side)})
         if origin:
-            self._origins[setup] = origin
+            self._origins[self.setup if setup.is_like(self.setup) else setup] = origin
         self._begin(setup)
 
     def set_dims(self, dims: int) -> None:
@@ -135,17 +151,20 @@ class StartEditor:
         )
 
     def open_file(self, name: str, data: bytes) -> None:
-        """A grid file, or a saved run."""
+        """A grid file, or a saved run. A file that leaves a doubt becomes the `question`."""
+        self.drop_question()
         if is_saved_run(data):
             self._open_run(name, data)
-            return
-        file = parse_grid(data, name)
-        seed, code, rule = file.cells, f"aw.read_grid({name!r})", rule_in(file, name)
-        if (
-            rule is None and self.setup.dims == 1 and seed.shape[:-1] == (1,)
-        ):  # a text file has rows even then
-            seed, code = seed[0], f"{code}[0]"
-        self.set_seed(seed, SeedOrigin(code, name), rule)
+        else:
+            self._open_grid(GridSource(data, name), ReadOptions())
+
+    def answer(self, question: FileQuestion, alternative: Alternative) -> None:
+        """If the run cannot take that grid, the question stays."""
+        if question is self._question:
+            self._open_grid(question.source, alternative.options)
+
+    def drop_question(self) -> None:
+        self._ask(None)
 
     def make_room_to_paint(self) -> None:
         """Goes to the start, and holds the picture's scale so that it keeps still under a brush."""
@@ -218,6 +237,26 @@ class StartEditor:
             return self._with_same_seed(edges=edges, shape=shape)
         seed = without_empty_border(seed, self._timeline.memory_limit)
         return self._changed(seed=seed, edges=edges, shape=np.maximum(shape, seed.shape))
+
+    def _open_grid(self, source: GridSource, options: ReadOptions) -> None:
+        file = read_or_ask(source, options)
+        if isinstance(file, FileQuestion):
+            self._ask(file)
+            return
+        given = [
+            as_keyword(*option) for option in options._asdict().items() if option[1] is not None
+        ]
+        code = f"aw.read_grid({', '.join([repr(source.name), *given])})"
+        seed, rule = file.cells, rule_in(file, source.name)
+        if rule is None and self.setup.dims == 1 and seed.shape[:-1] == (1,):
+            seed, code = seed[0], f"{code}[0]"  # a text file has rows even for a line
+        self.set_seed(seed, SeedOrigin(code, source.name, file.notes), rule)
+        self.drop_question()
+
+    def _ask(self, question: FileQuestion | None) -> None:
+        self._question = question
+        self._player.dismiss_problem()
+        self._player.announce()
 
     def _open_run(self, name: str, data: bytes) -> None:
         def function_named(wanted: str | None) -> RuleFunction | None:

@@ -11,6 +11,7 @@ from aether_widgets._playback import StartEditor
 from aether_widgets._rules import BUILT_IN, CLASSICS, find_rule
 from aether_widgets._widgets.boxes import Menu, row, set_visible
 from aether_widgets._widgets.controls.display import Display
+from aether_widgets._widgets.controls.file_controls import FileMessages
 from aether_widgets._widgets.controls.text_boxes import NumberBox, TextBox
 from aether_widgets._widgets.controls.wiring import Wiring
 from aether_widgets._widgets.front_end import UPLOAD_BYTES, Message, Upload
@@ -103,6 +104,7 @@ class StartSection:
                 self._side.box,
                 self._range,
                 row(random, upload, self._undo),
+                FileMessages(wiring, editor).box,
             ]
         )
         wiring.follow(self._update)
@@ -160,5 +162,6 @@ class StartSection:
             self._editor.paint(cells, self._brush.read(), is_new_stroke)
 
     def _receive_file(self, message: Message) -> None:
+        self._editor.drop_question()  # even if this file is refused
         require_size(message["size"], UPLOAD_BYTES, message["name"])
         self._editor.open_file(message["name"], message["content"])

@@ -3,7 +3,7 @@ function render({ model, el }) {
   const button = Object.assign(document.createElement("button"), {
     className: "jupyter-button aw-upload",
     textContent: "Open…",
-    title: "A saved run, or a grid as CSV, TSV, plain columns, a printed table, .npy, RLE, .cells or Life 1.06",
+    title: "A saved run, or a grid as .xlsx, .ods, CSV, TSV, plain columns, a printed table, .npy, RLE, .cells or Life 1.06",
     onclick: () => input.click(),
   });
   input.onchange = async () => {

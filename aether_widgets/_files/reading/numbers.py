@@ -1,0 +1,108 @@
+"""Turns the cells of a table into exact integers."""
+
+import re
+from decimal import Decimal
+from functools import cache
+
+import numpy as np
+
+from aether_widgets._base import InputError, parse_literal
+from aether_widgets._engine import Array
+from aether_widgets._files.reading.cells import BATCH, BLANK, FAULT
+from aether_widgets._files.reading.framing import Block
+from aether_widgets._files.reading.outcome import Choice, Doubt, DoubtError, ReadOptions
+from aether_widgets._files.reading.text_rows import SPACES
+
+_POINT_ZERO = re.compile(r"(-?[1-9][0-9]*|0)\.00?")
+_THOUSANDS_TAIL = re.compile(r"0\d\d(\.\d+)?")
+_THOUSANDS_OR_DECIMALS = re.compile(r"([+-]?[1-9]\d{0,2})([.,])(\d{3})")
+# Spreadsheets round with a capital E, %g to six digits, and %.2e leaves zeros at the end.
+_SHORT_POWER = re.compile(r"-?[1-9](\.\d{0,3}[1-9])?e\+?\d\d?")
+_EXACT_IN_R = 10**15
+_INT64 = range(-(2**63), 2**63)
+
+
+class _AmbiguousError(InputError):
+    """Only the decimal mark can tell what this cell means."""
+
+
+def numbers_of(block: Block, options: ReadOptions) -> Array:
+    """The block's codes are used up: they become the numbers."""
+    if not block.codes.size:
+        raise InputError("it holds no numbers.")
+
+    @cache
+    def decimal_mark() -> str | None:
+        """No thousands separator follows a lone 0, or four digits."""
+        shown = (mark for mark in ".," if block.book.has_text(rf"-?(0|[1-9]\d{{3,}})[{mark}]000"))
+        return options.decimal or next(shown, None)
+
+    def number_at(position: int, code: int) -> int:
+        text = block.book.text(code)
+        try:
+            if options.layout != "table":
+                _refuse_thousands_tail(text, block.source.separator)
+            return _number(text, block.source.separator, decimal_mark())
+        except InputError as error:
+            place = block.place(*divmod(position, block.codes.shape[1]))
+            if isinstance(error, _AmbiguousError):
+                raise DoubtError(_decimal_doubt(place, text)) from None
+            raise InputError(f"{place}: {error}") from None
+
+    codes = values = np.ascontiguousarray(block.codes).reshape(-1)
+    for start in range(0, len(codes), BATCH):
+        batch = codes[start : start + BATCH]
+        places = np.flatnonzero(batch >= BLANK) + start
+        known, numbers = {BLANK: 0}, []
+        for position, code in zip(places.tolist(), codes[places].tolist(), strict=True):
+            if code not in known:
+                known[code] = number_at(position, code)
+            numbers.append(known[code])
+        if values is codes and not all(number in _INT64 for number in known.values()):
+            values = codes.astype(object)
+        values[places] = np.array(numbers, values.dtype)
+    return values.reshape(block.codes.shape)
+
+
+def _refuse_thousands_tail(cell: str, separator: str | None) -> None:
+    if separator in (",", SPACES) and _THOUSANDS_TAIL.fullmatch(cell):
+        raise InputError(f"{cell!r} looks like the end of a number with a thousands separator.")
+
+
+def _number(cell: str, separator: str | None, decimal: str | None) -> int:
+    if cell.startswith(FAULT):
+        raise InputError(cell.removeprefix(FAULT))
+    if len(cell) < 20 and (whole := _POINT_ZERO.fullmatch(cell)):  # the usual case, quickly
+        return int(whole[1])
+    if parts := _THOUSANDS_OR_DECIMALS.fullmatch(cell):
+        before, mark, after = parts.groups()
+        if decimal is None and not mark == separator == ",":
+            raise _AmbiguousError
+        # The extra zero says that these are decimals.
+        return parse_literal(f"{before}.{after}0" if mark == decimal else before + after, cell)
+    has_decimal_comma = cell.count(",") == 1 and "." not in cell.partition(",")[2]
+    if has_decimal_comma and (separator != "," or decimal == "," or cell.endswith((",0", ",00"))):
+        plain = cell.replace(".", "").replace(",", ".")
+    else:
+        plain = cell
+    value = parse_literal(plain, cell)
+    if "e" in plain.lower() and value and _may_be_rounded(plain, value):
+        raise InputError(f"{cell!r} may have been rounded. Write out all its digits.")
+    return value
+
+
+def _may_be_rounded(text: str, value: int) -> bool:
+    """R writes 1e+06 only where that is exact, and shorter than the digits."""
+    if _SHORT_POWER.fullmatch(text) and len(text) < len(str(value)) and abs(value) < _EXACT_IN_R:
+        return False
+    written = len(Decimal(text.replace(" ", "")).as_tuple().digits)
+    return written < len(str(abs(value))) or abs(value) >= 2**53
+
+
+def _decimal_doubt(place: str, cell: str) -> Doubt:
+    name, mark, other = ("dot", ".", ",") if "." in cell else ("comma", ",", ".")
+    return Doubt(
+        f"{place}: {cell!r} is ambiguous: the {name} may mark thousands or decimals.",
+        "decimal",
+        (Choice(f"the {name} marks thousands", other), Choice(f"the {name} marks decimals", mark)),
+    )

@@ -1,0 +1,172 @@
+"""Splits text into rows of cells, whatever separates them.
+
+The text is taken a batch of lines at a time, and a line that comes again is not split again.
+"""
+
+import csv
+import itertools
+import re
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from aether_widgets._base import InputError
+from aether_widgets._files.reading.cells import (
+    BATCH,
+    BLANK,
+    Codebook,
+    Kind,
+    Rows,
+    is_error_word,
+    is_name,
+    place_in_text,
+    without_words,
+)
+from aether_widgets._files.reading.outcome import Reading
+
+SPACES = " "
+_DECLARED_SEPARATOR = re.compile(r'"?sep=([,;|\t])"?[,;\t]*$', re.M)
+_COMMENT = re.compile(r"\s*+(?=#++ |#\w|```)([^,;\t]*)")
+_QUOTED = re.compile(r'"[^"\n]*+"')
+_BETWEEN_SPACES = re.compile(r'"[^"]*+"|[^ \t]++')
+_SPACED_COMMA = re.compile(r",\s|\s,")
+_NO_DECIMAL_COMMA = re.compile(r",(?:(?<!\d,)|(?!\d)|\d++[.,])")
+_LONE_INDENTED_CELL = re.compile(r"^[^\S\n]++\S++[^\S\n]*+$", re.M)
+
+
+def batches(text: str) -> Iterator[list[str]]:
+    start = 0
+    while (end := text.find("\n", start + BATCH)) >= 0:
+        yield text[start:end].split("\n")
+        start = end + 1
+    yield text[start:].split("\n")
+
+
+def lines_of(text: str) -> Iterator[str]:
+    return itertools.chain.from_iterable(batches(text))
+
+
+def line_at(text: str, number: int) -> str:
+    return next(itertools.islice(lines_of(text), number, None))
+
+
+def split_rows(text: str, reading: Reading) -> Rows:
+    def cells_of(line: str) -> Iterable[str] | None:
+        if is_comment(line) or (declared and line == declared[0]):
+            return None
+        return split_line(line, separator)
+
+    declared = _DECLARED_SEPARATOR.match(text)
+    separator = declared[1] if declared else _find_separator(text, reading.options.decimal)
+    if separator == SPACES and _LONE_INDENTED_CELL.search(text):
+        _require_aligned(text)
+    rows = coded_rows(text, cells_of, separator)
+    if skipped := np.count_nonzero(rows.kinds == Kind.SKIPPED) - bool(declared):
+        comments = map(str.strip, filter(is_comment, lines_of(text)))
+        reading.leave_out("comment line", int(skipped), comments)
+    return rows
+
+
+def coded_rows(text: str, cells_of: Callable[[str], Iterable[str] | None], separator: str) -> Rows:
+    """`cells_of` gives None for a line that is to be skipped."""
+    book, kinds, widths, codes = Codebook(), bytearray(), array("i"), bytearray()
+    for lines in batches(text):
+        kind_of, codes_of = {}, {}
+        for line in dict.fromkeys(lines):
+            try:
+                cells = cells_of(line)
+                coded = array("q", map(book.__getitem__, cells or ()))
+            except (csv.Error, InputError) as error:
+                number = len(kinds) + lines.index(line) + 1
+                raise InputError(f"row {number}: {str(error).rstrip('.')}.") from None
+            if coded.count(BLANK) < len(coded):
+                kind_of[line], codes_of[line] = Kind.FILLED, coded
+            else:
+                unfilled = Kind.BLANKS if coded else Kind.EMPTY
+                kind_of[line] = Kind.SKIPPED if cells is None else unfilled
+        kinds.extend(map(kind_of.__getitem__, lines))
+        filled = list(filter(None, map(codes_of.get, lines)))
+        widths.extend(map(len, filled))
+        codes += memoryview(filled[0]) if len(filled) == 1 else b"".join(filled)  # may be huge
+    return Rows(
+        np.frombuffer(kinds, np.uint8),
+        np.frombuffer(widths, np.intc),
+        np.frombuffer(codes, np.int64),
+        book,
+        separator,
+        place_in_text,
+    )
+
+
+def is_comment(line: str) -> bool:
+    """A spreadsheet's ##### and #N/A are cells gone wrong, not comments."""
+    found = _COMMENT.match(line)
+    return found is not None and ("\t" in found[0] or not is_error_word(found[1]))
+
+
+def split_line(line: str, separator: str) -> Iterable[str]:
+    if len(line) <= BATCH:
+        return _split(line, separator) if line.strip(" ") else []
+    if separator == SPACES:
+        return (found[0].strip('"') for found in _BETWEEN_SPACES.finditer(line))
+    pieces = _pieces(line, separator) if line.strip(" ") else ()
+    return itertools.chain.from_iterable(_split(piece, separator) for piece in pieces)
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if '"' not in line:
+        return _BETWEEN_SPACES.findall(line) if separator == SPACES else line.split(separator)
+    if separator == SPACES:
+        return [cell.strip('"') for cell in _BETWEEN_SPACES.findall(line)]
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+
+def _pieces(line: str, separator: str) -> Iterator[str]:
+    """Cuts a long line at separators that are outside quotes."""
+    start = 0
+    while (end := line.find(separator, start + BATCH)) >= 0:
+        if line.count('"', start, end) % 2:
+            closing = line.find('"', end)
+            if closing < 0:
+                raise InputError("a quotation mark is never closed.")
+            if (end := line.find(separator, closing)) < 0:
+                break
+        yield line[start:end]
+        start = end + 1
+    yield line[start:]
+
+
+def _require_aligned(text: str) -> None:
+    """Between spaces, a blank cell would be lost. Lone numbers that do not line up betray one."""
+    above, stray = None, None
+    for number, line in enumerate(lines_of(text), 1):
+        if not line.strip() or is_name(line) or is_comment(line):
+            continue
+        if len(line.split(maxsplit=1)) > 1:
+            return
+        if above and not stray and len(line) - len(line.lstrip()) > len(above.rstrip()):
+            stray = number
+        above = line
+    if stray:
+        raise InputError(f"row {stray}, column 1: between spaces, write each zero out.")
+
+
+def _find_separator(text: str, decimal: str | None) -> str:
+    """Judges by the lines of numbers, since a title may contain anything."""
+    if not any(mark in text for mark in ";|\t,"):
+        return SPACES
+    samples, last = [], ""
+    for lines in batches(text):
+        filled = [line for line in dict.fromkeys(lines) if line.strip() and not is_comment(line)]
+        last = next(filter(set(filled).__contains__, reversed(lines)), last)
+        if numbers := without_words(filled):
+            samples.append("\n".join(numbers))
+    unquoted = "\n".join(_QUOTED.sub("", sample) for sample in samples or [last])
+    for separator in ";|":
+        if separator in unquoted:
+            return separator
+    if "\t" in unquoted and not _SPACED_COMMA.search(unquoted):
+        return "\t"
+    commas_separate = _NO_DECIMAL_COMMA.search(unquoted) if decimal == "," else "," in unquoted
+    return "," if commas_separate else SPACES
