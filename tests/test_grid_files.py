@@ -1,4 +1,8 @@
 import io
+import pickle
+import subprocess
+import sys
+import tracemalloc
 from contextlib import suppress
 
 import numpy as np
@@ -8,11 +12,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import aether_widgets as aw
-from aether_widgets._files import grid_csv, parse_grid
+from aether_widgets._files import DoubtError, ReadOptions, grid_csv, parse_grid
+
+pytestmark = pytest.mark.filterwarnings("ignore:grid:UserWarning")
 
 GRID = [[0, 12, 0], [-5, 1000, 7], [0, 3, 0]]
 CLEAN = "0,12,0\n-5,1000,7\n0,3,0\n"
 BLANKS = ",12,\n-5,1000,7\n,3,\n"
+ESRI = "ncols 3\nnrows 3\nxllcorner 0.5\nyllcorner 0.5\ncellsize 1\nNODATA_value -9999\n"
+OCTAVE = "# Created by Octave\n# name: a\n# type: "
 
 
 def npy(array):
@@ -21,9 +29,9 @@ def npy(array):
     return file.getvalue()
 
 
-def savetxt(array):
+def savetxt(array, **options):
     file = io.StringIO()
-    np.savetxt(file, array, header="made with NumPy")
+    np.savetxt(file, array, header="made with NumPy", **options)
     return file.getvalue()
 
 
@@ -62,6 +70,15 @@ AS_SAVED = {
     "Unicode minus": CLEAN.replace("-", "−"),
     "quoted thousands": CLEAN.replace("1000", '"1,000"'),
     "savetxt": savetxt(GRID),
+    "savetxt with three places": savetxt(GRID, fmt="%.3f"),
+    "three places after a comma": savetxt(GRID, fmt="%.3f", delimiter=";").replace(".", ","),
+    "quoted decimal commas": CLEAN.replace("12", '"12,00"'),
+    "a line with the size": "3 3\n" + CLEAN.replace(",", " "),
+    "a line with the side": "3\n" + CLEAN,
+    "R with rows picked out": '"a" "b" "c"\n"9" 0 12 0\n"2" -5 1000 7\n"4" 0 3 0\n',
+    "pandas printed with rows picked out": pd.DataFrame(GRID, [9, 2, 4], list("abc")).to_string(),
+    "Octave": "# Created by Octave\n# name: a\n# type: matrix\n# rows: 3\n# columns: 3\n" + CLEAN,
+    "ESRI": ESRI + "0 12 0 -5\n1000 7 0 3 0\n",
     "boxed": str(aw.Run("aether", GRID)[0]),
     "npy": npy(np.array(GRID, ">i2")),
     "npy floats": npy(np.asfortranarray(GRID, float)),
@@ -89,6 +106,26 @@ REFUSED = {
     "5\n  7\n    9\n": "row 2, column 1.*each zero",
     "l0,,\n,5,\n,,7\n": "row 1, column 1",
     f"{aw.Run('aether', 5)[1]}\n" * 2: "row 9.*second table",
+    "1,1E+06\n": "column 2.*rounded",
+    "1,1.23457e+11\n": "column 2.*rounded",
+    "1,1.23e+06\n": "column 2.*rounded",
+    "1,1e+15\n": "column 2.*rounded",
+    "0.000 1.250\n": "column 2.*fractions",
+    "P1\n4 3\n0110\n1001\n": "promises 3 by 4 cells, and it has 8",
+    "P3\n1 1\n255\n1 2 3\n": "in colour",
+    b"P5\n2 1\n255\n\0\1": "is a picture",
+    ESRI + "1 2 3\n4 5 -9999\n7 8 9\n": "row 2, column 3.*no data",
+    "%%MatrixMarket matrix coordinate integer general\n2 2 1\n1 2 7\n": "Matrix Market",
+    OCTAVE + "sparse matrix\n# nnz: 1\n# rows: 2\n# columns: 2\n1 2 7\n": "does not list its rows",
+    OCTAVE + "diagonal matrix\n# rows: 2\n# columns: 2\n5\n7\n": "does not list its rows",
+    OCTAVE + "int32 matrix\n# ndims: 2\n 1 2\n 5\n 7\n": "by column",
+    (OCTAVE + "matrix\n# rows: 1\n# columns: 2\n5 0\n") * 2: "several variables",
+    "[M2] (golly 4.2)\n#R B3/S23\n4 0 0 0 1\n": "macrocell",
+    "variable,value\na,5\na,6\nb,7\nb,8\n": "melted",
+    repr(np.array(GRID)): "array in brackets",
+    str(np.array(GRID)): "in brackets, as JSON",
+    str(GRID): "brackets",
+    "     [,1] [,2]\n[1,]    7    8\n": "write.csv",
     "": "no numbers",
     "Only a title": "row 1",
     b"PK\x03\x04sheet": "Save the sheet as CSV",
@@ -121,6 +158,151 @@ def test_doubts_can_be_settled(tmp_path):
     assert read(tmp_path, "0,1\n5,6\n", header=True) == [[5, 6]]
     assert read(tmp_path, "0,1\n5,6\n", header=False) == [[0, 1], [5, 6]]
     assert read(tmp_path, "0,5\n1,6\n2,7\n", index=True) == [[5], [6], [7]]
+
+
+@pytest.mark.parametrize(
+    ("content", "grid"),
+    [
+        ('"V1" "V2" "V3"\n"1" 7 8 9\n', [[7, 8, 9]]),
+        ('"V1","V2","V3"\n"1",7,8,9\n', [[7, 8, 9]]),
+        ("V1 V2 V3\n1 7 8 9\n", [[7, 8, 9]]),
+        ("   a  b  c\n0  7  8  9\n", [[7, 8, 9]]),
+        ("My first grid\n1 7 8 9\n", [[1, 7, 8, 9]]),
+        ("1e+06,-2e+05,1.5e+07\n", [[10**6, -200_000, 15_000_000]]),
+        ("1e+06;1,5e+07\n", [[10**6, 15_000_000]]),
+        ("0.000 1.000\n", [[0, 1]]),
+        ("P1\n# a bar\n4 2\n0110\n1 0 0 1\n", [[0, 1, 1, 0], [1, 0, 0, 1]]),
+        ("P2\n1 3\n255\n7\n8\n9\n", [[7], [8], [9]]),
+        ("P1\n5 6\n7 8\n", [[5, 6], [7, 8]]),
+    ],
+)
+def test_what_other_programs_write(tmp_path, content, grid):
+    assert read(tmp_path, content) == grid
+
+
+# The file, the option that settles it, what each answer gives, and whether the first is assumed
+DOUBTS = [
+    ("0,1\n1,0\n", "header", [[[0, 1], [1, 0]], [[1, 0]]], False),
+    ("0,5\n1,6\n2,7\n", "index", [[[0, 5], [1, 6], [2, 7]], [[5], [6], [7]]], False),
+    ("0110\n1001\n", "layout", [[[110], [1001]], [[0, 1, 1, 0], [1, 0, 0, 1]]], False),
+    ("010\n111\n", "layout", [[[10], [111]], [[0, 1, 0], [1, 1, 1]]], False),
+    ("110\n101\n", "layout", [[[110], [101]], [[1, 1, 0], [1, 0, 1]]], True),
+    ("5,00\n40,00\n2,00\n", "decimal", [[[5, 0], [40, 0], [2, 0]], [[5], [40], [2]]], False),
+    ("1,00\n2,00\n", "decimal", [[[1, 0], [2, 0]], [[1], [2]]], False),
+    ("5,0\n40,0\n", "decimal", [[[5, 0], [40, 0]], [[5], [40]]], True),
+    ("7 1.000\n", "decimal", [[[7, 1000]], [[7, 1]]], False),
+    ("7;1,000\n", "decimal", [[[7, 1000]], [[7, 1]]], False),
+    ("x,y,value\n4,1,7\n6,1,8\n", "layout", [[[4, 1, 7], [6, 1, 8]], [[7, 0, 8]]], False),
+    ("Var1,Var2,value\n4,1,7\n5,1,8\n", "layout", [[[4, 1, 7], [5, 1, 8]], [[7], [8]]], False),
+    ("x,y\n4,1\n5,2\n", "layout", [[[4, 1], [5, 2]], [[1, 0], [0, 1]]], True),
+    (
+        "1 1 5\n1 2 6\n2 1 7\n2 2 8\n",
+        "layout",
+        [[[1, 1, 5], [1, 2, 6], [2, 1, 7], [2, 2, 8]], [[5, 6], [7, 8]]],
+        True,
+    ),
+    ("2 2\n5 6\n7 8\n", "header", [[[2, 2], [5, 6], [7, 8]], [[5, 6], [7, 8]]], True),
+]
+
+
+@pytest.mark.parametrize(("content", "option", "grids", "is_assumed"), DOUBTS)
+def test_each_answer_to_a_doubt_settles_it(tmp_path, content, option, grids, is_assumed):
+    if is_assumed:
+        [doubt] = parse_grid(content.encode(), "grid").assumed
+        with pytest.warns(UserWarning, match=f"was assumed. Pass {option}="):
+            assert read(tmp_path, content) == grids[0]
+    else:
+        with pytest.raises(DoubtError, match=f"Pass {option}=") as raised:
+            read(tmp_path, content)
+        doubt = pickle.loads(pickle.dumps(raised.value)).doubt
+    assert "=" not in doubt.question
+    assert [read(tmp_path, content, **{option: value}) for _, value in doubt.choices] == grids
+    for options in ReadOptions().for_each_choice(doubt):
+        assert not parse_grid(content.encode(), "grid", options).assumed
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        ("1,1,5\n1,1,6\n", {"layout": "list"}, "same place twice"),
+        ("1,1,5\n99999,99999,6\n", {"layout": "list"}, "memory limit"),
+        ("0110\n101\n", {"layout": "digits"}, "row 2, column 1"),
+        (CLEAN, {"layout": "long"}, "layout must be"),
+        (CLEAN, {"decimal": ";"}, "decimal must be"),
+        (CLEAN, {"sheet": 0}, "name of a sheet"),
+        (CLEAN, {"sheet": "a"}, "not a workbook"),
+    ],
+)
+def test_options_that_do_not_fit(tmp_path, content, options, cause):
+    with pytest.raises(aw.AetherError, match=cause):
+        read(tmp_path, content, **options)
+
+
+@pytest.mark.parametrize(
+    ("form", "told"),
+    [
+        ("title", "1 title line: 'Step 3 from the lab; by 2 of us'"),
+        ("savetxt", "1 comment line: '# made with NumPy'"),
+        ("pandas names", "header row: 'a', 'b', 'c'.*row labels: '0', '1', '2'"),
+        ("a gap between rows", "1 empty line between rows, from row 2"),
+        ("a line with the size", "gives the size: '3 3'"),
+        ("ESRI", "ESRI grid"),
+    ],
+)
+def test_what_is_left_out_is_told_at_the_callers_line(tmp_path, form, told):
+    with pytest.warns(UserWarning, match=told) as warned:
+        read(tmp_path, AS_SAVED[form])
+    assert [warning.filename for warning in warned] == [__file__]
+
+
+@pytest.mark.filterwarnings("error")
+def test_nothing_is_told_if_nothing_is_left_out_unasked(tmp_path):
+    for form in ("clean", "blank cells", "sep line", "trailing empty rows", "boxed", "npy"):
+        assert read(tmp_path, AS_SAVED[form]) == GRID
+    assert read(tmp_path, AS_SAVED["pandas"], header=True, index=True) == GRID
+
+
+@pytest.mark.parametrize("cell", ["7", "7.0", '"7"', '"7,000"'])
+@pytest.mark.parametrize("shape", [(1, 40_000), (40_000, 1), (200, 200)])
+def test_files_of_many_batches(tmp_path, cell, shape):
+    text = "\n".join([",".join([cell] * shape[1])] * shape[0]).removesuffix(cell)
+    expected = np.full(shape, 7000 if "," in cell else 7, object)
+    expected[-1, -1] = 10**30
+    assert read(tmp_path, text + str(10**30), decimal=".") == expected.tolist()
+    with pytest.raises(aw.InputError, match=f"row {shape[0]}, column {shape[1]}: '1.5'"):
+        read(tmp_path, text + "1.5", decimal=".")
+
+
+@pytest.mark.parametrize(
+    ("content", "shape"),
+    [
+        ("7\n" * 200_000, (200_000, 1)),
+        ("1," * 19_999 + "1\n" + ",\n" * 20_000, (1, 20_000)),
+        ("#Life 1.06\n" + "1 1\n" * 100_000, (1, 1)),
+        ("O\n" * 200_000, (200_000, 1)),
+    ],
+    ids=["a column", "blank rows", "Life 1.06", ".cells"],
+)
+def test_memory_follows_the_size_of_the_file(content, shape):
+    tracemalloc.start()
+    try:
+        assert parse_grid(content.encode(), "grid").cells.shape == shape
+        assert tracemalloc.get_traced_memory()[1] < 10_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_blank_rows_cannot_make_a_huge_grid(tmp_path):
+    with pytest.raises(aw.MemoryLimitError, match="20,001 by 20,000"):
+        read(tmp_path, ",\n" * 20_000 + "1," * 19_999 + "1\n")
+
+
+def test_text_needs_no_library_for_workbooks(tmp_path):
+    (tmp_path / "a.csv").write_text(CLEAN)
+    code = "import sys, aether_widgets as aw; aw.read_grid('a.csv'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
+    assert "numpy" in loaded
+    assert not {"openpyxl", "odfdo", "lxml"} & set(loaded)
 
 
 def test_a_blank_border_around_the_pattern_is_kept(tmp_path):

@@ -77,12 +77,21 @@ def test_a_rule_that_cannot_be_run_is_not_taken_for_another(written):
         ("#Life 1.06\n1 2 3", "row 2"),
         ("#Life 1.06\n", "no cells"),
         ("#Life 1.05\n#P 0 0\n.*", "only 1.06"),
+        ("#P 0 0\n.*\n#P 9 9\n*.", "Life 1.05"),
         (".O\n.X", "row 2"),
     ],
 )
 def test_refusals(text, cause):
     with pytest.raises(aw.AetherError, match=cause):
         read(text)
+
+
+def test_comments_are_told():
+    assert read(FILES[0]).notes == (
+        "a: Left out 2 comment lines: '#N Glider', '#C x = 9, y = 9'. "
+        "Left out what follows the pattern: 'A remark, 12 of them'.",
+    )
+    assert read(FILES[-1]).notes == ()
 
 
 @given(seed=st.integers(0, 999), side=st.integers(1, 40), highest=st.sampled_from([0, 1, 24]))

@@ -21,7 +21,7 @@ TESTS = Path(__file__).parent
 PLATFORM = "pyemscripten_2026_0_wasm32"
 GROUPS = [
     "spec engine fast_paths checkpoints",
-    "run measuring explain next_state saved_runs wide_numbers",
+    "run measuring explain next_state saved_runs wide_numbers workbooks life_files",
     "views drawing parsing links player",
 ]
 

@@ -23,7 +23,7 @@ _SIGN_BETWEEN_TERMS = re.compile(r"(?<![eE^*])([+-])")
 
 def normalise(text: str) -> str:
     """Typographic signs and spaces, replaced by their keyboard forms."""
-    return text.translate(_PLAIN_FORMS).strip()
+    return (text if text.isascii() else text.translate(_PLAIN_FORMS)).strip()
 
 
 def parse_integer(text: str) -> int:

@@ -18,11 +18,11 @@ from aether_widgets._engine import Array
 BLANK = 10**18
 FAULT = "\n"  # begins the text of a cell that cannot be used. No real cell does: they are stripped.
 BATCH = 1 << 16  # of characters or cells that are Python objects at one time
-_PLAIN = re.compile(r"-?[1-9][0-9]{0,17}|0")
+PLAIN = re.compile(r"-?[1-9][0-9]{0,17}+|0")
 _END = b"\xff"  # never part of UTF-8
-_WORD = re.compile(r"[^\W\d_]{2}|^\W*[^\W\d_]")
+_WORD = re.compile(r"[^\W\d_]{2}|^\W*+[^\W\d_]")
 _NOT_A_NAME = re.compile(
-    r"\W*(nan|n/?a|null|none|inf|true|false|div/0|value|ref|name|num)\W*", re.I
+    r"\W*+(nan|n/?a|null|none|inf|true|false|div/0|value|ref|name|num)\W*+", re.I
 )
 
 
@@ -35,8 +35,8 @@ class Codebook(dict[str, int]):
     def __missing__(self, written: str) -> int:
         if len(self) > BATCH:
             self.clear()
-        text = written if written.isascii() and written.isalnum() else normalise(written)
-        code = int(text) if _PLAIN.fullmatch(text) else self._store(text) if text else BLANK
+        text = normalise(written)
+        code = int(text) if PLAIN.fullmatch(text) else self._store(text) if text else BLANK
         self[written] = code
         return code
 

@@ -22,7 +22,7 @@ from aether_widgets._files.reading.cells import (
 from aether_widgets._files.reading.outcome import Reading
 
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
-_MOST_TITLES = 100_000
+_MOST_TITLES = 20_000
 
 
 class Block(NamedTuple):
@@ -170,13 +170,13 @@ def _check_empty_lines(rows: Rows, reading: Reading) -> None:
     top, bottom = line_of(rows, first), true_span(rows.kinds == Kind.FILLED)[-1]
     lines = rows.kinds[top:bottom]
     is_empty = lines[lines != Kind.SKIPPED] == Kind.EMPTY
-    is_double_spaced = len(is_empty) > 2 and is_empty[1::2].all() and not is_empty[::2].any()
-    if is_double_spaced or not is_empty.any():
+    alternates = len(is_empty) > 2 and is_empty[1::2].all() and not is_empty[::2].any()
+    if not is_empty.any() or (alternates and is_empty[-1]):  # double spacing is no gap
         return
     cells = rows.codes[int(rows.widths[:first].sum()) : -int(rows.widths[-1])]
     has_blanks = (lines == Kind.BLANKS).any() or (cells[rows.widths[first] :] == BLANK).any()
     line = top + position_of(lines == Kind.EMPTY, 0)
-    if cells.all() or has_blanks:
+    if not alternates and (cells.all() or has_blanks):
         raise InputError(
             f"{rows.place(line, 0)}: this empty line could be a row of zeros or a gap. "
             "Fill it or delete it."

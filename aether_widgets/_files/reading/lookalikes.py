@@ -100,10 +100,16 @@ def digits_of(block: Block) -> Array:
     return (np.frombuffer(digits, np.uint8) - ord("0")).astype(np.int64).reshape(-1, width)
 
 
+def refuse_melted(block: Block) -> None:
+    """Melting puts all columns into one, beside the names that they had."""
+    if [name.lower() for name in Strip(block.codes[0, -2:], block.book)] == ["variable", "value"]:
+        names = block.codes[1:, -2]
+        if (names[1:] == names[:-1]).any():
+            raise InputError("this is a melted table, one value to a row. Save it before melting.")
+
+
 def check_list(block: Block, names: list[str], reading: Reading) -> None:
     """Each row may give the place and the value of one cell, as in R's and pandas' long tables."""
-    if names == ["variable", "value"]:
-        raise InputError("this is a melted table, with one value a row. Save it before melting.")
     width, places = block.codes.shape[1], block.codes[:_SAMPLE, :2].tolist()
     if width not in (2, 3) or len(set(map(tuple, places))) < len(places):
         return

@@ -2,13 +2,12 @@
 
 import re
 from decimal import Decimal
-from functools import cache
 
 import numpy as np
 
 from aether_widgets._base import InputError, parse_literal
 from aether_widgets._engine import Array
-from aether_widgets._files.reading.cells import BATCH, BLANK, FAULT
+from aether_widgets._files.reading.cells import BATCH, BLANK, FAULT, Codebook
 from aether_widgets._files.reading.framing import Block
 from aether_widgets._files.reading.outcome import Choice, Doubt, DoubtError, ReadOptions
 from aether_widgets._files.reading.text_rows import SPACES
@@ -31,18 +30,15 @@ def numbers_of(block: Block, options: ReadOptions) -> Array:
     if not block.codes.size:
         raise InputError("it holds no numbers.")
 
-    @cache
-    def decimal_mark() -> str | None:
-        """No thousands separator follows a lone 0, or four digits."""
-        shown = (mark for mark in ".," if block.book.has_text(rf"-?(0|[1-9]\d{{3,}})[{mark}]000"))
-        return options.decimal or next(shown, None)
+    separator, book = block.source.separator, block.book
+    decimal = options.decimal or _evident_decimal_mark(book)
 
     def number_at(position: int, code: int) -> int:
-        text = block.book.text(code)
+        text = book.text(code)
         try:
             if options.layout != "table":
-                _refuse_thousands_tail(text, block.source.separator)
-            return _number(text, block.source.separator, decimal_mark())
+                _refuse_thousands_tail(text, separator)
+            return _number(text, separator, decimal)
         except InputError as error:
             place = block.place(*divmod(position, block.codes.shape[1]))
             if isinstance(error, _AmbiguousError):
@@ -62,6 +58,12 @@ def numbers_of(block: Block, options: ReadOptions) -> Array:
             values = codes.astype(object)
         values[places] = np.array(numbers, values.dtype)
     return values.reshape(block.codes.shape)
+
+
+def _evident_decimal_mark(book: Codebook) -> str | None:
+    """No thousands separator follows a lone 0, or four digits."""
+    marks = (mark for mark in ".," if book.has_text(rf"-?(0|[1-9]\d{{3,}}+)[{mark}]000"))
+    return next(marks, None)
 
 
 def _refuse_thousands_tail(cell: str, separator: str | None) -> None:

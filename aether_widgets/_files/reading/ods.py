@@ -69,6 +69,8 @@ def _code(sheet: Sheet, cell: Element) -> int:
     shown = "\n".join("".join(map(str, line.xpath("descendant::text()"))) for line in paragraphs)
     if has_formula and shown.startswith(("#", "Err:")):
         return sheet.unusable(f"the error {shown}")
+    if has_formula and shown in ("TRUE", "FALSE"):  # LibreOffice may store these as numbers
+        return sheet.unusable(shown)
     if kind in _NUMBERS:
         stored = cell.get_attribute_string("office:value")
         return sheet.number(float(stored)) if stored else sheet.uncomputed()

@@ -44,7 +44,10 @@ class Doubt(NamedTuple):
 
     def remedy(self, spell: Callable[[str, Answer], str]) -> str:
         """`spell` writes an option and its value as the user would type them."""
-        ways = (f"{spell(self.option, value)} ({label})" for label, value in self.choices)
+        ways = (
+            spell(self.option, value) + ("" if repr(value) in label else f" ({label})")
+            for label, value in self.choices
+        )
         return f"Pass {' or '.join(ways)}."
 
     def assumption(self, spell: Callable[[str, Answer], str]) -> str:
@@ -101,7 +104,9 @@ class Reading:
 def listed(items: Iterable[str]) -> str:
     """The first few, in quotes."""
     first = list(itertools.islice(items, _QUOTED_ITEMS + 1))
-    return ", ".join(map(quoted, first[:_QUOTED_ITEMS])) + ", ..." * (len(first) > _QUOTED_ITEMS)
+    return ", ".join(map(quoted, first[:_QUOTED_ITEMS])) + " and more" * (
+        len(first) > _QUOTED_ITEMS
+    )
 
 
 def quoted(text: str) -> str:

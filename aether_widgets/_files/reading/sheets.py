@@ -83,12 +83,14 @@ class Sheet:
                 raise InputError(f"the cells {merged} are merged. Unmerge them.")
         if top or left:
             reading.notes.append(f"Read the cells {area}.")
-        for noun, hidden, used in (
+        lines = (
             ("rows", self.hidden_rows, area.rows),
             ("columns", self.hidden_columns, area.columns),
-        ):
-            if any(_overlap(lines, used) for lines in hidden):
-                reading.notes.append(f"The grid includes {noun} that are hidden in the sheet.")
+        )
+        nouns = [noun for noun, hidden, used in lines if any(_overlap(h, used) for h in hidden)]
+        if nouns:
+            hidden_lines = " and ".join(nouns)
+            reading.notes.append(f"The grid includes {hidden_lines} that are hidden in the sheet.")
         return grid_of(block, names, reading)
 
     def _rows(self) -> Rows:

@@ -19,6 +19,7 @@ from aether_widgets._files.reading.lookalikes import (
     check_list,
     digits_of,
     listed_cells,
+    refuse_melted,
     without_size_line,
 )
 from aether_widgets._files.reading.numbers import numbers_of
@@ -37,6 +38,8 @@ def find_table(rows: Rows, reading: Reading, text: str | None = None) -> tuple[B
     else:
         rows = without_size_line(without_titles(rows, reading), reading)
     block = framed(rows, reading)
+    if reading.options.layout is None:
+        refuse_melted(block)
     header, index = find_labels(block, reading)
     names = block.codes[0, index : index + 3].tolist() if header else []
     return block.without(header, index), [block.book.text(code).lower() for code in names]

@@ -8,6 +8,8 @@ import itertools
 import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from aether_widgets._base import InputError
 from aether_widgets._files.reading.cells import (
     BATCH,
     BLANK,
+    PLAIN,
     Codebook,
     Kind,
     Rows,
@@ -32,7 +35,8 @@ _QUOTED = re.compile(r'"[^"\n]*+"')
 _BETWEEN_SPACES = re.compile(r'"[^"]*+"|[^ \t]++')
 _SPACED_COMMA = re.compile(r",\s|\s,")
 _NO_DECIMAL_COMMA = re.compile(r",(?:(?<!\d,)|(?!\d)|\d++[.,])")
-_LONE_INDENTED_CELL = re.compile(r"^[^\S\n]++\S++[^\S\n]*+$", re.M)
+_LONE_INDENTED_CELL = re.compile(r"^[^\S\n]{2,}+\S++[^\S\n]*+$", re.M)
+_Splitter = Callable[[str], Iterable[str] | None]  # gives None for a line to be skipped
 
 
 def batches(text: str) -> Iterator[list[str]]:
@@ -61,34 +65,32 @@ def split_rows(text: str, reading: Reading) -> Rows:
     separator = declared[1] if declared else _find_separator(text, reading.options.decimal)
     if separator == SPACES and _LONE_INDENTED_CELL.search(text):
         _require_aligned(text)
-    rows = coded_rows(text, cells_of, separator)
+    rows = coded_rows(text, cells_of, separator, has_plain_lines=True)
     if skipped := np.count_nonzero(rows.kinds == Kind.SKIPPED) - bool(declared):
         comments = map(str.strip, filter(is_comment, lines_of(text)))
         reading.leave_out("comment line", int(skipped), comments)
     return rows
 
 
-def coded_rows(text: str, cells_of: Callable[[str], Iterable[str] | None], separator: str) -> Rows:
-    """`cells_of` gives None for a line that is to be skipped."""
+class _Coded(NamedTuple):
+    """A batch of lines, in the bytes that make up the arrays of `Rows`."""
+
+    kinds: bytes
+    widths: "array[int]"
+    codes: bytes | memoryview
+
+
+def coded_rows(
+    text: str, cells_of: _Splitter, separator: str, has_plain_lines: bool = False
+) -> Rows:
+    """With `has_plain_lines`, a line of integers and separators means just what it says."""
     book, kinds, widths, codes = Codebook(), bytearray(), array("i"), bytearray()
     for lines in batches(text):
-        kind_of, codes_of = {}, {}
-        for line in dict.fromkeys(lines):
-            try:
-                cells = cells_of(line)
-                coded = array("q", map(book.__getitem__, cells or ()))
-            except (csv.Error, InputError) as error:
-                number = len(kinds) + lines.index(line) + 1
-                raise InputError(f"row {number}: {str(error).rstrip('.')}.") from None
-            if coded.count(BLANK) < len(coded):
-                kind_of[line], codes_of[line] = Kind.FILLED, coded
-            else:
-                unfilled = Kind.BLANKS if coded else Kind.EMPTY
-                kind_of[line] = Kind.SKIPPED if cells is None else unfilled
-        kinds.extend(map(kind_of.__getitem__, lines))
-        filled = list(filter(None, map(codes_of.get, lines)))
-        widths.extend(map(len, filled))
-        codes += memoryview(filled[0]) if len(filled) == 1 else b"".join(filled)  # may be huge
+        batch = _plain_batch(lines, separator) if has_plain_lines else None
+        batch = batch or _any_batch(lines, cells_of, book, lines_before=len(kinds))
+        kinds += batch.kinds
+        widths += batch.widths
+        codes += batch.codes
     return Rows(
         np.frombuffer(kinds, np.uint8),
         np.frombuffer(widths, np.intc),
@@ -97,6 +99,36 @@ def coded_rows(text: str, cells_of: Callable[[str], Iterable[str] | None], separ
         separator,
         place_in_text,
     )
+
+
+def _plain_batch(lines: list[str], separator: str) -> _Coded | None:
+    """Most large files are nothing but plain integers, which NumPy converts all at once."""
+    text = separator.join(lines)
+    if not re.fullmatch(f"(?:{PLAIN.pattern})(?:[{separator}](?:{PLAIN.pattern}))*+", text):
+        return None
+    widths = array("i", [line.count(separator) + 1 for line in lines])
+    codes = np.fromstring(text, np.int64, sum(widths), sep=separator)
+    return _Coded(bytes([Kind.FILLED]) * len(lines), widths, codes.data)
+
+
+def _any_batch(lines: list[str], cells_of: _Splitter, book: Codebook, lines_before: int) -> _Coded:
+    kind_of, codes_of = dict.fromkeys(lines, Kind.FILLED), {}
+    for line in kind_of:
+        try:
+            cells = cells_of(line)
+            codes = array("q", map(book.__getitem__, cells or ()))
+        except (csv.Error, InputError) as error:
+            number = lines_before + lines.index(line) + 1
+            raise InputError(f"row {number}: {str(error).rstrip('.')}.") from None
+        if codes.count(BLANK) < len(codes):
+            codes_of[line] = codes
+        elif cells is None:
+            kind_of[line] = Kind.SKIPPED
+        else:
+            kind_of[line] = Kind.BLANKS if codes else Kind.EMPTY
+    filled = list(filter(None, map(codes_of.get, lines)))
+    joined = memoryview(filled[0]) if len(filled) == 1 else b"".join(filled)  # one may be huge
+    return _Coded(bytes(map(kind_of.__getitem__, lines)), array("i", map(len, filled)), joined)
 
 
 def is_comment(line: str) -> bool:
@@ -140,8 +172,9 @@ def _pieces(line: str, separator: str) -> Iterator[str]:
 def _require_aligned(text: str) -> None:
     """Between spaces, a blank cell would be lost. Lone numbers that do not line up betray one."""
     above, stray = None, None
+    is_words = lru_cache(BATCH)(lambda line: is_name(line) or is_comment(line))
     for number, line in enumerate(lines_of(text), 1):
-        if not line.strip() or is_name(line) or is_comment(line):
+        if not line.strip() or is_words(line):
             continue
         if len(line.split(maxsplit=1)) > 1:
             return
