@@ -60,5 +60,7 @@ def test_public_names_and_signatures_are_pinned():
     assert [line for line in PINNED if line in current] == current
     # An older signature stays in the file. A newer one may only add options to its end.
     for old in set(PINNED) - set(current):
-        assert any(re.fullmatch(re.escape(old[:-1]) + r"(, \w+=[^,]+)+\)", new) for new in current)
+        head, tail = re.fullmatch(r"(.*?)((?:, \*\*\w+)?\))", old).groups()
+        with_more = re.escape(head) + r"(, \*|, \w+=[^,]+)+" + re.escape(tail)
+        assert any(re.fullmatch(with_more, new) for new in current), old
     assert sorted(dir(aw)) == sorted([*aw.__all__, "__version__"])

@@ -1,16 +1,21 @@
+import itertools
 import json
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from PIL import Image
 
 import aether_widgets as aw
+from aether_widgets._api import unwrap
+from aether_widgets._base import finish
 from aether_widgets._cli import main
 from aether_widgets._cli.lab import START_PAGE, lessons_folder
+from aether_widgets._files import Bookmark, read_contents, replacing, write_run
 
 
 @pytest.fixture
@@ -74,12 +79,20 @@ def test_no_file_is_overwritten_unasked(command, tmp_path, line):
         ("run", "Give a rule"),
         ("run nope 5", "no rule"),
         ("run life 5", "not a state"),
-        ("render life 1 --show gave -o a.png", "no meaning"),
+        ("render life 1 --show gave -o a.png", "--show gave is about"),
         ("mark nowhere", "not a folder"),
         ("run aether 1.5", "fractions"),
         ("run aether 5 --step -1", "at least 0"),
         ("run spread 388 --edges wrap --shape 4,4", "period 2"),
-        ("run aether -1e6 --dims 5 --memory-limit 1e6", "memory limit"),
+        ("run aether -1e6 --dims 5 --memory-limit 1e6", "--memory-limit 4e9"),
+        ("run aether 5 --edges sink", "--edges sink needs a shape"),
+        ("run aether 5 --save ~nouser/x.run", "home folder"),
+        ("run aether 5 --save a.run --every 10^400", "--every"),
+        ("run aether 5 --step saved", "--resume"),
+        ("run aether 5 --sheet a", "needs --grid"),
+        ("info missing.run", "Cannot read"),
+        ("render aether 5 --slices all -o a.gif", "3 dimensions"),
+        ("render aether 5 --dims 3 --slices all -o a.png", "does not apply"),
         ("run aether 5 --save a.csv -o a.csv", "different files"),
         ("run --resume missing.run", "Cannot read"),
         ("run aether 5 --save nowhere/a.run", "does not exist"),
@@ -95,26 +108,134 @@ def test_errors_take_one_line(command, line, cause):
     assert error.count("\n") == 1
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-def test_it_saves_at_intervals_and_on_ctrl_c(tmp_path):
-    path = tmp_path / "a.run"
-    line = [
-        sys.executable,
-        "-m",
-        "aether_widgets",
-        *["run", "aether", "1e12", "--every", "1", "--save"],
-        path,
-    ]
-    restore = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
-    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=restore) as process:
+@pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_it_saves_at_intervals_and_when_it_is_stopped(tmp_path, name):
+    path, number = tmp_path / "a.run", getattr(signal, name)
+    flags = ["run", "aether", "1e12", "--every", "1", "--save", path]
+    with subprocess.Popen(
+        [sys.executable, "-m", "aether_widgets", *flags],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    ) as process:
         while not path.exists() and process.poll() is None:
             time.sleep(0.05)
-        process.send_signal(signal.SIGINT)
+        at_interval = held_steps(path)
+        process.send_signal(number)
         error = process.stderr.read()
     run = aw.load(path)
-    assert (process.returncode, run.reached > 0) == (130, True)
+    assert process.returncode == 128 + number
     assert f"Saved step {run.reached}" in error
+    assert list(tmp_path.iterdir()) == [path]
+    for steps in (at_interval, held_steps(path)):
+        assert steps[-3:] == [steps[-1] - 2, steps[-1] - 1, steps[-1]]
     assert run[run.reached] == aw.Run("aether", 10**12)[run.reached]
+
+
+def held_steps(path):
+    with path.open("rb") as file:
+        return read_contents(file, path.name, 10**9).steps
+
+
+def test_saving_at_every_chance_still_reaches_the_end(command, monkeypatch):
+    ticks = itertools.count(step=10)
+    monkeypatch.setattr("aether_widgets._cli.long_runs.time", Mock(monotonic=ticks.__next__))
+    assert "step 547" in command("run aether 1e5 --save a.run --every 1")[1]
+    assert "step 200," in command("run aether 1e5 --step 200 --save b.run --every 1")[1]
+    assert aw.load("b.run").reached == 200
+    cycle = "run spread 388 --edges wrap --shape 4,4 --save c.run --every 1"
+    assert "period 2 at step 13" in command(cycle)[2]
+
+
+@pytest.fixture
+def forbid_steps(monkeypatch):
+    stepper = "aether_widgets._engine.history.timeline.make_stepper"
+    return lambda: monkeypatch.setattr(stepper, Mock(side_effect=AssertionError("computed")))
+
+
+def test_a_saved_run_is_described_and_drawn_without_computing(command, tmp_path, forbid_steps):
+    command("run aether 1e6 --step 300 --save a.run")
+    grid, saved = aw.Run("aether", 10**6)[300], (tmp_path / "a.run").read_bytes()
+    aw.save_image(grid, "expected.png", show="change", cell_pixels=1)
+    forbid_steps()
+    lines = command("info a.run")[1].splitlines()
+    assert lines[:4] == [
+        "File        a saved run, format version 2",
+        "Run         Aether from 10^6",
+        f"Reached     step 300, total 1000000, peak {grid.peak}, width {grid.width}",
+        "End         not found yet",
+    ]
+    assert lines[4].endswith("298, 299, 300")
+    command("render --resume a.run --step saved --show change --cell-pixels 1 -o a.png")
+    assert Image.open("a.png").tobytes() == Image.open("expected.png").tobytes()
+    assert command("run --resume a.run --step saved")[1].startswith("step 300,")
+    assert (tmp_path / "a.run").read_bytes() == saved
+
+
+def test_the_saved_step_of_a_panel_comes_with_its_view(command):
+    run = aw.Run("aether", 1000)
+    run.final()
+    finish(write_run(unwrap(run), "a.run", Bookmark(9, {"parity": "even", "wedge": True}), [9]))
+    assert "On screen   step 9, parity even, wedge True" in command("info a.run")[1]
+    command("render --resume a.run --step saved --cmap gray --cell-pixels 1 -o a.png")
+    aw.save_image(run[9], "b.png", parity="even", wedge=True, cmap="gray", cell_pixels=1)
+    assert Image.open("a.png").tobytes() == Image.open("b.png").tobytes()
+
+
+def test_info_needs_no_function_for_a_rule_of_your_own(command):
+    run = aw.Run(lambda value, neighbours: [value // 5] * 4, 32)
+    run.final()
+    run.save("a.run")
+    assert "step 3, total 32" in command("info a.run")[1]
+    assert "In Python" in command("run --resume a.run")[2]
+
+
+def test_doubts_about_a_grid_file_are_settled_with_flags(command, tmp_path):
+    (tmp_path / "a.csv").write_text("0,1\n1,0\n")
+    assert "--no-header (the first row is part" in command("info a.csv")[2]
+    assert "2×2" in command("info a.csv --no-header --no-index")[1]
+    (tmp_path / "b.csv").write_text("Trial one\n5,00\n40,00\n2,00\n")
+    assert "--decimal comma" in command("run aether --grid b.csv")[2]
+    _, output, remarks = command("run aether --grid b.csv --decimal comma --step 0")
+    assert "total 47" in output
+    assert "Trial one" in remarks
+
+
+def test_a_fixed_limit_suggests_no_flag(command, tmp_path):
+    (tmp_path / "a.rle").write_text("x = 99999, y = 99999\no99998$99998bo!")
+    error = command("run life --grid a.rle")[2]
+    assert "would need" in error
+    assert "memory-limit" not in error
+    assert "memory_limit" not in error
+
+
+def test_names_may_begin_with_a_dash_and_a_digit(command, tmp_path):
+    assert command("run aether -5 --save -1.run -o -1.csv")[0] == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["-1.csv", "-1.run"]
+    assert command("info -1.run")[0] == 0
+
+
+def test_only_its_own_partial_files_are_cleared(command, tmp_path):
+    def left_by_a_killed_write(name):
+        with replacing(name) as temporary:
+            temporary.touch()
+        (tmp_path / name).unlink()
+        temporary.touch()
+        return temporary
+
+    ours, output, other = map(left_by_a_killed_write, ["a.run", "a.csv", "b.run"])
+    command("run aether 5 --save a.run -o a.csv")
+    assert [path.exists() for path in (ours, output, other)] == [False, False, True]
+    ours.touch()  # as if another process were saving now
+    command("run --resume a.run --step saved")
+    assert ours.exists()
+
+
+@pytest.mark.parametrize(("slices", "frames"), [("-1:1", 3), ("all", 5)])
+def test_a_flight_through_slices(command, tmp_path, slices, frames):
+    assert command(f"render aether 999 --dims 3 --step 2 --slices {slices} -o flight")[0] == 0
+    assert len(list((tmp_path / "flight").iterdir())) == frames
 
 
 def test_an_rle_file_brings_its_rule(command, tmp_path):

@@ -10,7 +10,7 @@ from aether_widgets._api import unwrap
 from aether_widgets._base import Progress, finish, reported_as
 from aether_widgets._drawing import View, can_write_mp4
 from aether_widgets._files import write_run
-from aether_widgets._pictures import write_movie
+from aether_widgets._pictures import Film, write_movie
 from tests.processes import run_python
 
 
@@ -49,7 +49,9 @@ def test_dropped_work_leaves_the_earlier_file_and_nothing_else(tmp_path, name):
     finish(timeline.find_end())
     path.write_text("earlier")
     is_run = name.endswith("run")
-    work = write_run(timeline, path) if is_run else write_movie(timeline, path, range(7), View())
+    work = (
+        write_run(timeline, path) if is_run else write_movie(timeline, Film(path), range(7), View())
+    )
     begun = (report for report in work if report and report.done)
     assert list(itertools.islice(begun, 2))
     work.close()

@@ -27,7 +27,7 @@ def load(
         if name is not None and not callable(rule):
             raise Refusal(
                 f"was made with a custom rule named {describe(name)}. "
-                "Pass that function: load(path, rule=...)"
+                "In Python, pass that function: load(path, rule=...)"
             )
         return rule
 

@@ -12,6 +12,7 @@ from aether_widgets._base.arguments import (
 from aether_widgets._base.arithmetic import divide_up
 from aether_widgets._base.blocking import finish
 from aether_widgets._base.errors import (
+    HIGHER_LIMIT_IN_PYTHON,
     AetherError,
     CycleError,
     InputError,
@@ -30,9 +31,10 @@ from aether_widgets._base.formatting import (
 )
 from aether_widgets._base.parsing import normalise, parse_integer, parse_literal, reads_as
 from aether_widgets._base.platform import IN_BROWSER, from_page, to_page
-from aether_widgets._base.work import Progress, Work, reported_as
+from aether_widgets._base.work import Progress, Work, reported_as, until
 
 __all__ = [
+    "HIGHER_LIMIT_IN_PYTHON",
     "IN_BROWSER",
     "MOST_ENTRIES",
     "AetherError",
@@ -65,4 +67,5 @@ __all__ = [
     "reported_as",
     "require_choice",
     "to_page",
+    "until",
 ]

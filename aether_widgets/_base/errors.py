@@ -1,5 +1,7 @@
 """The errors that the package raises on purpose. Their messages are written for users."""
 
+HIGHER_LIMIT_IN_PYTHON = "A Run or an Explorer can be given a higher memory_limit."
+
 
 class AetherError(Exception):
     """The base of every error below."""

@@ -5,7 +5,7 @@ it returns is its result. `finish` runs it to the end, and the panel's driver ru
 To cancel work is to close the generator, so its `finally` blocks run.
 """
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import TypeVar
@@ -34,3 +34,19 @@ def reported_as(progress: Progress, work: Work[Result]) -> Work[Result]:
             except StopIteration as end:
                 result: Result = end.value
                 return result
+
+
+def until(
+    should_stop: Callable[[Progress | None], bool], work: Work[Result]
+) -> Work[Result | None]:
+    """The work's result, or None if it had to be cancelled."""
+    with closing(work):
+        while True:
+            try:
+                progress = next(work)
+            except StopIteration as end:
+                result: Result = end.value
+                return result
+            if should_stop(progress):
+                return None
+            yield progress

@@ -5,20 +5,21 @@ from collections.abc import Sequence
 
 from aether_widgets._base import AetherError
 from aether_widgets._cli.arguments import parse
-
-_INTERRUPTED = 130
+from aether_widgets._cli.messages import error_line, report
+from aether_widgets._cli.signals import Stopped, catching_signals
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        options = parse(sys.argv[1:] if arguments is None else arguments)
-        return int(options.command(options) or 0)
+        with catching_signals():  # so that a file half written is removed
+            options = parse(sys.argv[1:] if arguments is None else arguments)
+            return int(options.command(options) or 0)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         sys.stdout = None
         return 0
     except (AetherError, OSError) as error:
-        print(f"aether-widgets: {' '.join(str(error).split())}", file=sys.stderr)
+        report(f"aether-widgets: {error_line(error)}")
         return 1
-    except KeyboardInterrupt:
-        print("aether-widgets: interrupted.", file=sys.stderr)
-        return _INTERRUPTED
+    except Stopped as stop:
+        report("aether-widgets: interrupted.")
+        return stop.status

@@ -8,9 +8,12 @@ from typing import Any, NoReturn
 from aether_widgets import __version__
 from aether_widgets._analysis import QUANTITIES
 from aether_widgets._base import InputError, parse_integer
-from aether_widgets._cli import commands, lab, site
+from aether_widgets._cli import commands, info, lab, site
+from aether_widgets._cli.messages import DECIMAL_MARKS
+from aether_widgets._cli.starts import SAVED
 from aether_widgets._drawing import PARITIES, SCALES
 from aether_widgets._engine import EDGES, MEMORY_LIMIT
+from aether_widgets._files import LAYOUTS
 from aether_widgets._rules import BUILT_IN
 
 _EXAMPLES = """examples:
@@ -20,8 +23,14 @@ _EXAMPLES = """examples:
   aether-widgets run aether 101 --step 3
   aether-widgets run aether -1925 --dims 3 --save deep.run
   aether-widgets run --resume deep.run
-  aether-widgets render aether 10^9 --step 400 --parity even -o flower.png
+  aether-widgets info deep.run
+  aether-widgets render --resume deep.run --step saved -o deep.png
+  aether-widgets render aether 1e9 --step 400 --parity even -o flower.png
   aether-widgets render spread 1000 -o spread.gif"""
+
+
+class _Shielded(str):
+    """argparse would take -1e9, -3,4 or -1.run for a flag. A space hides the dash from it."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -40,7 +49,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         epilog=_EXAMPLES,
     )
     parser.add_argument("--version", action="version", version=__version__)
-    names = "{lab,site,lessons,mark,run,render}"
+    names = "{lab,site,lessons,mark,run,render,info}"
     add = parser.add_subparsers(required=True, metavar=names).add_parser
     _add_lab(
         add("lab", help="open the lessons in JupyterLab", epilog="Other flags go to JupyterLab.")
@@ -50,12 +59,17 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     _add_mark(add("mark", help="mark a folder of notebooks that were handed in"))
     _add_run(add("run", help="compute a run, and print a grid or a summary", epilog=_EXAMPLES))
     _add_render(add("render", help="write an image or a movie", epilog=_EXAMPLES))
+    _add_info(add("info", help="say what a saved run or a grid file holds"))
     if list(arguments[:1]) == ["lab"]:
         options, for_jupyter = parser.parse_known_args(arguments)
         options.jupyter = for_jupyter
         return options
-    # argparse would take -1e9 or -3,4 for a flag. A leading space hides the dash from it.
-    return parser.parse_args([" " + word if re.match(r"-\d", word) else word for word in arguments])
+    words = [_Shielded(" " + word) if re.match(r"-\d", word) else word for word in arguments]
+    options = parser.parse_args(words)
+    for name, value in vars(options).items():
+        if isinstance(value, _Shielded):
+            setattr(options, name, value.removeprefix(" "))
+    return options
 
 
 def _integer(text: str) -> int:
@@ -69,7 +83,15 @@ def _integers(text: str) -> tuple[int, ...]:
     return tuple(map(_integer, text.split(",")))
 
 
-def _steps(text: str) -> range:
+def _step(text: str) -> int | str:
+    return text if text == SAVED else _integer(text)
+
+
+def _slices(text: str) -> range | str:
+    return text if text == commands.ALL else _range(text)
+
+
+def _range(text: str) -> range:
     parts = [_integer(part) for part in text.split(":")]
     if len(parts) not in (2, 3) or 0 in parts[2:]:
         raise argparse.ArgumentTypeError("write FIRST:LAST or FIRST:LAST:STRIDE")
@@ -114,22 +136,38 @@ def _add_mark(parser: argparse.ArgumentParser) -> None:
 def _add_start(parser: argparse.ArgumentParser, step_help: str) -> None:
     add = parser.add_argument
     add("rule", nargs="?", help=f"{', '.join(BUILT_IN)}, life, B36/S23, rule30, ...")
-    add("seed", nargs="?", type=_integer, help="the value at the origin: 101, -1925, 10^9")
-    add("--step", type=_integer, metavar="N", help=step_help)
+    add("seed", nargs="?", type=_integer, help="the value at the origin: 101, -1925, 1e9")
+    add("--step", type=_step, metavar="N", help=f"{step_help}; with --resume, also: {SAVED}")
     add("--force", action="store_true", help="overwrite files that exist")
     add = parser.add_argument_group("the start").add_argument
-    add("--grid", metavar="FILE", help="start from a CSV, text, .npy or RLE grid, not from a seed")
+    add("--grid", metavar="FILE", help="start from a workbook or another grid file, not a seed")
     add("--resume", metavar="FILE", help="carry on from a saved run")
     add("--dims", type=_integer, metavar="N", help="1 to 5 dimensions (default: 2)")
     add("--edges", choices=EDGES[1:], help="make the grid finite")
     add("--shape", type=_integers, metavar="N,N", help="the sides of a finite grid")
-    add(
+    _add_reading(parser)
+
+
+def _add_reading(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
         "--memory-limit",
         type=_integer,
         default=MEMORY_LIMIT,
         metavar="BYTES",
         help=f"for computing one step (default: {MEMORY_LIMIT // 10**6}e6)",
     )
+    add = parser.add_argument_group("where a grid file leaves a doubt").add_argument
+    add("--header", action=argparse.BooleanOptionalAction, help="the first row holds labels")
+    add("--index", action=argparse.BooleanOptionalAction, help="the first column holds labels")
+    add("--sheet", metavar="NAME", help="of a workbook")
+    add("--decimal", choices=DECIMAL_MARKS, help="the mark before decimals")
+    add("--layout", choices=LAYOUTS, help="digits: each is a cell; list: a row gives one cell")
+
+
+def _add_info(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(command=info.info)
+    parser.add_argument("file", help="a saved run, or any file that --grid takes")
+    _add_reading(parser)
 
 
 def _add_run(parser: argparse.ArgumentParser) -> None:
@@ -140,7 +178,7 @@ def _add_run(parser: argparse.ArgumentParser) -> None:
     add(
         "--save",
         metavar="FILE",
-        help="save at intervals, on Ctrl-C and at the end (default: the file resumed)",
+        help="save at intervals, when stopped and at the end (default: the file resumed)",
     )
     add("--every", type=_integer, default=60, metavar="SECONDS", help="between saves (default: 60)")
     add("-o", "--output", metavar="FILE", help="write the grid as .csv, .npy or .rle")
@@ -170,8 +208,9 @@ def _add_render(parser: argparse.ArgumentParser) -> None:
         help="a bare PNG with N pixels across each cell",
     )
     add(
-        "--steps", type=_steps, metavar="FIRST:LAST[:STRIDE]", help="a movie's steps, LAST included"
+        "--steps", type=_range, metavar="FIRST:LAST[:STRIDE]", help="a movie's steps, LAST included"
     )
+    add("--slices", type=_slices, metavar="FIRST:LAST", help="fly through one step; also: all")
     add("--fps", type=_integer, metavar="N", help="a movie's frames a second")
     add = parser.add_argument_group("the view").add_argument
     add("--show", choices=QUANTITIES, help="what each cell shows (default: value)")
@@ -180,10 +219,16 @@ def _add_render(parser: argparse.ArgumentParser) -> None:
     add("--cmap", metavar="NAME", help="any Matplotlib colormap")
     add("--scale", choices=SCALES[1:], help="of the colours")
     add("--limits", type=_integers, metavar="LOW,HIGH", help="lock the colour scale")
-    add("--no-numbers", dest="numbers", action="store_false", help="write no numbers in the cells")
+    add(
+        "--no-numbers",
+        dest="numbers",
+        action="store_const",
+        const=False,
+        help="write no numbers in the cells",
+    )
     add("--center", type=_integers, metavar="ROW,COLUMN", help="the middle of a zoomed picture")
     add("--span", type=_integer, metavar="CELLS", help="zoom to this many cells across")
-    add("--wedge", action="store_true", help="crop to one eighth")
+    add("--wedge", action="store_const", const=True, help="crop to one eighth")
     add("--axes", type=_integers, metavar="A,B", help="the axes of a slice, counted from 0")
     add("--at", type=_integers, metavar="N,...", help="the offsets on the other axes")
     add("--diagonal", type=_integer, metavar="AXIS", help="slice along x[A] = x[AXIS] + its offset")

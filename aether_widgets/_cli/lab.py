@@ -7,6 +7,7 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
+from aether_widgets._cli.messages import report
 from aether_widgets._files import as_path
 from aether_widgets._teaching import (
     SOLUTIONS,
@@ -21,7 +22,7 @@ FOLDER_NAME = "aether-lessons"
 
 def open_lab(options: Namespace) -> int:
     folder = lessons_folder(options.folder, options.solutions)
-    print(f"The lessons are in {folder}", file=sys.stderr, flush=True)
+    report(f"The lessons are in {folder}")
     command = [
         *(sys.executable, "-m", "jupyterlab"),
         f"--ServerApp.root_dir={folder}",
@@ -54,12 +55,11 @@ def lessons_folder(chosen: str | None, with_solutions: bool = True) -> Path:
 def _copy_and_report(folder: Path, with_solutions: bool) -> None:
     changes = copy_lessons(folder, with_solutions)
     if changes.updated:
-        print(f"Brought up to date: {', '.join(changes.updated)}", file=sys.stderr)
+        report(f"Brought up to date: {', '.join(changes.updated)}")
     if changes.outdated:
-        print(
+        report(
             f"Kept as you left them, though newer ones exist: {', '.join(changes.outdated)}."
-            " Rename one to get its new version beside it.",
-            file=sys.stderr,
+            " Rename one to get its new version beside it."
         )
     if not with_solutions and (folder / SOLUTIONS).exists():
-        print(f"{folder / SOLUTIONS} is there from before. Delete it to hide it.", file=sys.stderr)
+        report(f"{folder / SOLUTIONS} is there from before. Delete it to hide it.")

@@ -1,10 +1,10 @@
 """`aether-widgets site`."""
 
-import sys
 from argparse import Namespace
 from contextlib import ExitStack, suppress
 
 from aether_widgets._base import as_integer
+from aether_widgets._cli.messages import report
 from aether_widgets._files import as_path
 
 
@@ -17,13 +17,9 @@ def publish(options: Namespace) -> None:
         if options.serve:  # first, so that a port in use is not found only after the build
             port = as_integer(options.port, "--port", 0, 65535)
             server = stack.enter_context(site_server(folder, port))
-        build_site(folder, notebooks, options.solutions, pyodide, _report)
-        _report(f"The site is in {folder.resolve()}")
+        build_site(folder, notebooks, options.solutions, pyodide, report)
+        report(f"The site is in {folder.resolve()}")
         if options.serve:
-            _report(f"Open http://127.0.0.1:{server.server_port}/ and press Ctrl-C here to stop.")
+            report(f"Open http://127.0.0.1:{server.server_port}/ and press Ctrl-C here to stop.")
             with suppress(KeyboardInterrupt):
                 server.serve_forever()
-
-
-def _report(news: str) -> None:
-    print(news, file=sys.stderr, flush=True)

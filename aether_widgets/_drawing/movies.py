@@ -22,7 +22,7 @@ from PIL import GifImagePlugin, Image
 
 from aether_widgets._base import IN_BROWSER, AetherError, InputError
 from aether_widgets._drawing.raster import png_of
-from aether_widgets._files import replacing
+from aether_widgets._files import make_folder, replacing
 
 _LAST_FRAME_MS = 1500
 # Players want even sides. They also guess how the colours were converted, unless they are told.
@@ -145,7 +145,7 @@ def _png_writer(movie: Movie, folder: Path) -> Iterator[AddFrame]:
 
     if folder.is_file():
         raise InputError(f"{folder} is a file, and numbered PNGs need a folder.")
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     yield add
     for left_over in folder.glob("frame_" + "[0-9]" * 4 + ".png"):
         if int(left_over.stem[-4:]) >= len(movie.labels):  # the end of an earlier, longer movie

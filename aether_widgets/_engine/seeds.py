@@ -11,7 +11,6 @@ from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import MAX_DIMS, Cells, Point
 from aether_widgets._engine.storage.given_arrays import is_row, read_array
 from aether_widgets._engine.storage.integers import (
-    MEMORY_LIMIT,
     Array,
     exact_array,
     require_memory,
@@ -19,7 +18,7 @@ from aether_widgets._engine.storage.integers import (
 )
 
 
-def read_seed(seed: Any, memory_limit: int) -> int | Array:
+def read_seed(seed: Any, memory_limit: int | None) -> int | Array:
     """An int, or a read-only copy of an integer array that has the origin in its middle."""
     if isinstance(seed, Cells):
         seed = _centred(seed, memory_limit)
@@ -35,7 +34,7 @@ def read_seed(seed: Any, memory_limit: int) -> int | Array:
     return as_integer(seed.item() if isinstance(seed, np.ndarray) else seed, "The seed")
 
 
-def _centred(cells: Cells, memory_limit: int) -> Array:
+def _centred(cells: Cells, memory_limit: int | None) -> Array:
     corner, shape = cells.bounds
     if corner != tuple(-(side // 2) for side in shape):
         corner, shape = _box_reaching(cells.reach)
@@ -78,7 +77,7 @@ def sources(values: Mapping[Point, int]) -> Array:
     numbers = exact_array([as_integer(value, "Each source") for value in values.values()])
     reach = [max(abs(point[axis]) for point in points) for axis in range(dims)]
     shape = [2 * radius + 1 for radius in reach]
-    require_memory(math.prod(shape) * 8, MEMORY_LIMIT, "A seed with sources so far apart")
+    require_memory(math.prod(shape) * 8, None, "A seed with sources so far apart")
     seed = np.zeros(shape, numbers.dtype)
     seed[tuple((np.array(points) + reach).T)] = numbers
     return seed
@@ -94,7 +93,7 @@ def random_region(
     shape = (as_integer(side, "side", 1),) * as_integer(dims, "dims", 1, MAX_DIMS)
     lowest = as_integer(lowest, "lowest", -(2**63), 2**63 - 1)
     highest = as_integer(highest, "highest", lowest, 2**63 - 1)
-    require_memory(math.prod(shape) * 8, MEMORY_LIMIT, "A random region of that size")
+    require_memory(math.prod(shape) * 8, None, "A random region of that size")
     # RandomState, because NumPy promises never to change its stream
     generator = np.random.RandomState(as_integer(random_seed, "random_seed", 0, 2**32 - 1))
     return generator.randint(lowest, highest + 1, shape, dtype=np.int64)

@@ -124,7 +124,7 @@ def numbers_of(values: Any) -> Numbers:
     """A user's array, shown whole and with the origin in its middle."""
     if getattr(values, "dtype", None) == np.bool:
         values = values.astype(np.int8)
-    array = read_array(values, "array", MEMORY_LIMIT)
+    array = read_array(values, "array", None)
     return Numbers(Box.centred(narrowed(array), edges="sink"))
 
 

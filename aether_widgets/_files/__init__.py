@@ -4,6 +4,8 @@ from aether_widgets._files.boxed_table import boxed_table
 from aether_widgets._files.disk import (
     FilePath,
     as_path,
+    clear_partial_files,
+    make_folder,
     open_to_read,
     read_bytes,
     replacing,
@@ -21,7 +23,6 @@ from aether_widgets._files.grid_files import (
     write_grid_file,
 )
 from aether_widgets._files.reading.outcome import (
-    DECIMAL_MARKS,
     LAYOUTS,
     Answer,
     Doubt,
@@ -30,14 +31,24 @@ from aether_widgets._files.reading.outcome import (
     ReadOptions,
     as_keyword,
 )
-from aether_widgets._files.runs import Bookmark, Refusal, is_saved_run, read_run, write_run
+from aether_widgets._files.run_format import Bookmark
+from aether_widgets._files.run_reading import (
+    Contents,
+    Refusal,
+    is_saved_run,
+    read_contents,
+    read_run,
+)
+from aether_widgets._files.run_writing import write_run
+from aether_widgets._files.saved_history import STEPS_JUST_BEFORE
 from aether_widgets._files.tables import Table, csv_text, table_of
 
 __all__ = [
-    "DECIMAL_MARKS",
     "LAYOUTS",
+    "STEPS_JUST_BEFORE",
     "Answer",
     "Bookmark",
+    "Contents",
     "Doubt",
     "DoubtError",
     "FilePath",
@@ -49,12 +60,15 @@ __all__ = [
     "as_keyword",
     "as_path",
     "boxed_table",
+    "clear_partial_files",
     "csv_text",
     "grid_csv",
     "is_saved_run",
+    "make_folder",
     "open_to_read",
     "parse_grid",
     "read_bytes",
+    "read_contents",
     "read_grid",
     "read_grid_file",
     "read_run",

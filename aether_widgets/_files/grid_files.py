@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from aether_widgets._base import InputError, MemoryLimitError, describe, digits, require_choice
-from aether_widgets._engine import MEMORY_LIMIT, Array, read_seed
+from aether_widgets._engine import Array, read_seed
 from aether_widgets._files.disk import FilePath, as_path, read_bytes, replacing, write_text
 from aether_widgets._files.life_patterns import parse_life_pattern, rle_text, rule_of_header
 from aether_widgets._files.reading.npy import is_npy, parse_npy
@@ -48,7 +48,7 @@ def read_grid(
     each digit is a cell, or "list" if each row gives the place and the value of one cell.
     """
     file = read_grid_file(path, ReadOptions(header, index, sheet, decimal, layout))
-    for message in (*file.notes, *(doubt.assumption(as_keyword) for doubt in file.assumed)):
+    for message in file.remarks(as_keyword):
         warnings.warn(message, stacklevel=2)
     return file.cells
 
@@ -114,9 +114,11 @@ def rule_in(file: GridFile, name: str) -> str | None:
         raise InputError(f"{name}: {error}") from None
 
 
-def write_grid_file(grid: ArrayLike, path: FilePath, rule: Rule | None = None) -> None:
+def write_grid_file(
+    grid: ArrayLike, path: FilePath, rule: Rule | None = None, memory_limit: int | None = None
+) -> None:
     """An RLE file also names the rule."""
-    values = np.atleast_1d(np.asarray(read_seed(grid, MEMORY_LIMIT)))
+    values = np.atleast_1d(np.asarray(read_seed(grid, memory_limit)))
     suffix = as_path(path).suffix.lower()
     if suffix == ".npy":
         if values.dtype != np.int64:

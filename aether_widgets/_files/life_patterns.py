@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from aether_widgets._base import InputError, describe
-from aether_widgets._engine import MEMORY_LIMIT, Array, require_memory
+from aether_widgets._engine import Array, require_memory
 from aether_widgets._files.reading.outcome import GridFile, Reading, quoted
 from aether_widgets._files.reading.text_rows import batches, lines_of
 from aether_widgets._rules import NextStateRule, Rule, rule_named
@@ -179,5 +179,5 @@ def _parse_life_106(text: str, reading: Reading) -> Array:
 
 
 def _empty_grid(rows: int, columns: int) -> Array:
-    require_memory(rows * columns * 8, MEMORY_LIMIT, f"A pattern of {columns:,} by {rows:,} cells")
+    require_memory(rows * columns * 8, None, f"A pattern of {columns:,} by {rows:,} cells")
     return np.zeros((rows, columns), np.int64)

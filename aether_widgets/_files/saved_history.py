@@ -1,15 +1,16 @@
 """Which steps a saved run holds, and how it shows that its end is what it says."""
 
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from aether_widgets._base import InputError, MemoryLimitError, Work
+from aether_widgets._base import InputError, MemoryLimitError, Work, until
 from aether_widgets._engine import Cells, Cycle, Timeline
 
 STEPS_JUST_BEFORE = 2  # as far as any view looks back
-# For those, a save computes again at most so many steps, or one part in so many of the run.
-_FEW_STEPS, _PARTS_OF_THE_RUN = 256, 8
+# For those, a save may always compute an eighth of the run again. More than that gets this long.
+_PARTS_OF_THE_RUN, _PATIENCE_SECONDS = 8, 2
 # In 128ths of the run, the most useful first: evenly spread, and closer together near the end
 _LANDMARKS = (64, 96, 32, 112, 120, 80, 48, 124, 16, 126, 127, 104, 88, 72, 56, 40)
 
@@ -24,12 +25,16 @@ class _Claim(NamedTuple):
 
 def steps_just_before(timeline: Timeline, step: int, may_compute: bool) -> Work[dict[int, Cells]]:
     """Those that are cheap to get. A save must never fail for their sake."""
-    effort = max(_FEW_STEPS, step // _PARTS_OF_THE_RUN) if may_compute else 0
-    found = {}
+    deadline, found = time.monotonic() + _PATIENCE_SECONDS, {}
     with suppress(MemoryLimitError):
         for before in range(max(step - STEPS_JUST_BEFORE, 0), step):
-            if before - timeline.latest_kept(before) <= effort:
+            distance = before - timeline.latest_kept(before)
+            if distance <= (step // _PARTS_OF_THE_RUN if may_compute else 0):
                 found[before] = yield from timeline.seek(before)
+            elif may_compute:
+                seek = until(lambda _: time.monotonic() > deadline, timeline.seek(before))
+                if (cells := (yield from seek)) is not None:
+                    found[before] = cells
     return found
 
 

@@ -114,7 +114,7 @@ class Cells(ABC):
         twin.odometer = odometer
         return twin
 
-    def array(self, corner: Point, shape: Point, memory_limit: int) -> Array:
+    def array(self, corner: Point, shape: Point, memory_limit: int | None) -> Array:
         """Like `block`, but for users: as int64 or Python integers, and within a memory limit."""
         size = math.prod(shape)
         needed = size * (8 + self.values.itemsize)

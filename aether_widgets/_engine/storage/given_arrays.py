@@ -17,7 +17,7 @@ def is_row(item: Any) -> bool:
     return hasattr(item, "__array__") and np.ndim(item) > 0
 
 
-def read_array(given: Any, noun: str, memory_limit: int) -> Array:
+def read_array(given: Any, noun: str, memory_limit: int | None) -> Array:
     """A read-only copy, as int64 or Python integers. Errors call it the `noun`."""
     if np.ma.is_masked(given):
         raise InputError(f"The {noun} has masked cells. Fill them first.")

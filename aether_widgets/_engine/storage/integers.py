@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aether_widgets._base import MemoryLimitError, divide_up
+from aether_widgets._base import HIGHER_LIMIT_IN_PYTHON, MemoryLimitError, divide_up
 
 Array = NDArray[Any]
 DType = np.dtype[Any]
@@ -87,16 +87,17 @@ def stored_bytes(values: Array) -> int:
     return values.size * cell_bytes(values.dtype, peak)
 
 
-def require_memory(needed: int, limit: int, what: str) -> None:
-    """Call this before the allocation."""
-    if needed > limit:
-        amount = (
-            f"about {divide_up(needed, 10**6):,} MB" if needed < 10**18 else "far too much memory"
-        )
-        raise MemoryLimitError(
-            f"{what} would need {amount}, and the memory limit is {limit / 1e6:,g} MB. "
-            "Choose something smaller. A Run or an Explorer can be given a higher memory_limit."
-        )
+def require_memory(needed: int, limit: int | None, what: str) -> None:
+    """Call this before the allocation. Work for no run has a fixed limit, and passes None."""
+    most = MEMORY_LIMIT if limit is None else limit
+    if needed <= most:
+        return
+    amount = f"about {divide_up(needed, 10**6):,} MB" if needed < 10**18 else "far too much memory"
+    remedy = "" if limit is None else f" {HIGHER_LIMIT_IN_PYTHON}"
+    raise MemoryLimitError(
+        f"{what} would need {amount}, and the memory limit is {most / 1e6:,g} MB. "
+        f"Choose something smaller.{remedy}"
+    )
 
 
 def aligned_zeros(size: int, dtype: DType) -> Array:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aether_widgets._base import InputError, plural
-from aether_widgets._engine import MEMORY_LIMIT, Array, require_memory
+from aether_widgets._engine import Array, require_memory
 from aether_widgets._files.reading.cells import (
     BLANK,
     Codebook,
@@ -138,7 +138,7 @@ def framed(rows: Rows, reading: Reading) -> Block:
     codes = filled[:, across.start : across.stop]
     if len(down) > len(filled):
         what = f"A grid of {len(down):,} by {len(across):,} cells"
-        require_memory(len(down) * len(across) * 8, MEMORY_LIMIT, what)
+        require_memory(len(down) * len(across) * 8, None, what)
         spaced = np.full((len(down), len(across)), BLANK, np.int64)
         spaced[is_filled[down.start : down.stop]] = codes
         codes = spaced

@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 from aether_widgets._base import InputError
-from aether_widgets._engine import MEMORY_LIMIT, Array, require_memory
+from aether_widgets._engine import Array, require_memory
 from aether_widgets._files.reading.cells import BLANK, Rows, Strip, is_name
 from aether_widgets._files.reading.framing import Block, even_tail, without_first
 from aether_widgets._files.reading.labels import first_line_choices
@@ -141,7 +141,7 @@ def listed_cells(table: Array, names: list[str], reading: Reading) -> Array:
     begins_across = bool(names) and names[0] in _COLUMN_NAMES
     down, across = (table[:, 1], table[:, 0]) if begins_across else (table[:, 0], table[:, 1])
     height, width = (int(line.max()) - int(line.min()) + 1 for line in (down, across))
-    require_memory(height * width * 8, MEMORY_LIMIT, "A grid with cells so far apart")
+    require_memory(height * width * 8, None, "A grid with cells so far apart")
     places = ((down - down.min()) * width + (across - across.min())).astype(np.intp)
     is_listed = np.zeros(height * width, bool)
     is_listed[places] = True

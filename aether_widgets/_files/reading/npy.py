@@ -8,7 +8,7 @@ import warnings
 import numpy as np
 
 from aether_widgets._base import InputError
-from aether_widgets._engine import MEMORY_LIMIT, Array, read_seed
+from aether_widgets._engine import Array, read_seed
 
 
 def is_npy(data: bytes) -> bool:
@@ -44,6 +44,6 @@ def parse_npy(data: bytes) -> Array:
             )
             raise InputError(f"{place}: {values[where]} is not an exact integer.")
         values = values.astype(np.int64)
-    cells = np.asarray(read_seed(values, MEMORY_LIMIT))
+    cells = np.asarray(read_seed(values, None))
     cells.flags.writeable = True  # it is already a copy
     return cells

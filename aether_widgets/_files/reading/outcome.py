@@ -82,6 +82,10 @@ class GridFile(NamedTuple):
     notes: tuple[str, ...] = ()
     assumed: tuple[Doubt, ...] = ()
 
+    def remarks(self, spell: Callable[[str, Answer], str]) -> list[str]:
+        """All that the user must be told."""
+        return [*self.notes, *(doubt.assumption(spell) for doubt in self.assumed)]
+
 
 class Reading:
     """One attempt at a file. It holds the options, and collects what the user must be told."""
@@ -104,9 +108,8 @@ class Reading:
 def listed(items: Iterable[str]) -> str:
     """The first few, in quotes."""
     first = list(itertools.islice(items, _QUOTED_ITEMS + 1))
-    return ", ".join(map(quoted, first[:_QUOTED_ITEMS])) + " and more" * (
-        len(first) > _QUOTED_ITEMS
-    )
+    rest = " and more" if len(first) > _QUOTED_ITEMS else ""
+    return ", ".join(map(quoted, first[:_QUOTED_ITEMS])) + rest
 
 
 def quoted(text: str) -> str:

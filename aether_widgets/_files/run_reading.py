@@ -32,11 +32,9 @@ from aether_widgets._files.run_format import (
     kind_of,
     odometer_member,
 )
-from aether_widgets._files.run_writing import write_run
 from aether_widgets._files.saved_history import confirm_cycle, confirm_rest, steps_proving
 from aether_widgets._rules import Rule, RuleFunction, RuleLike, find_rule, rule_named
 
-__all__ = ["Bookmark", "Refusal", "is_saved_run", "read_run", "write_run"]
 _HEADER_BYTES = 1_000_000
 _FIRST_NAME_BYTES = 64  # a zip names its first member within these
 _LAST_STEP, _LONGEST_PERIOD = 2**62, 2**40
@@ -208,21 +206,17 @@ class _Archive:
         return self._unpacked(entry["odometer"], odometer_member(entry["step"]), setup)
 
     def end(self) -> tuple[int | None, Cycle | None]:
-        final_step, cycle, last = (
-            self._header["final_step"],
-            self._header["cycle"],
-            self._last_step(),
-        )
+        final_step, cycle = self._header["final_step"], self._header["cycle"]
+        last = self._last_step()
         if final_step is not None and cycle is not None:
             raise InputError("it names both a final step and a cycle")
+        if final_step is not None:
+            return as_integer(final_step, "final_step", last, last), None
         if cycle is None:
-            return None if final_step is None else as_integer(
-                final_step, "final_step", last, last
-            ), None
+            return None, None
         start, period = as_integers(cycle, "cycle", 2, 0, last)
-        return None, Cycle(
-            start, as_integer(period, "period", 2, min(last - start, _LONGEST_PERIOD))
-        )
+        longest = min(last - start, _LONGEST_PERIOD)
+        return None, Cycle(start, as_integer(period, "period", 2, longest))
 
     def bookmark(self) -> Bookmark | None:
         shown = self._header["shown"]
