@@ -56,6 +56,33 @@ def test_a_version_2_file_opens_as_its_panel_showed_it(opened):
     assert (explorer.step, explorer.view) == (6, {"show": "change", "at": (1,), "cmap": "gray"})
 
 
+# Likewise for version 2, with the steps that each file holds
+VERSION_2 = {
+    "history": (lambda: aw.Run("aether", 10**4), [0, 20, 40, 60, 80, 98, 99, 100]),
+    "sink": (lambda: aw.Run("sandpile", np.full((5, 6), 6), edges="sink"), [0, 12, 13, 14]),
+    "giant": (lambda: aw.Run("spread", np.pad([[10**99]], 9, constant_values=1)), [0, 1, 2]),
+    "cycle": (
+        lambda: aw.Run("spread", 388, edges="wrap", shape=(4, 4)),
+        [0, 8, 10, 12, 13, 14, 15, 16, 18, 32, 33, 34],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", VERSION_2)
+def test_version_2_files_open_with_their_history(name):
+    make, steps = VERSION_2[name]
+    run = make()
+    expected, odometer = [run[step] for step in steps], run.odometer(steps[-1])
+    loaded = aw.load(DATA / f"version-2-{name}.run")
+    with mock.patch.object(Timeline, "_stepper_from", side_effect=AssertionError):
+        assert [loaded[step] for step in steps] == expected
+        if name == "sink":
+            assert (loaded.final(), loaded.odometer()) == (expected[-1], odometer)
+        if name == "cycle":
+            assert unwrap(loaded).cycle == (13, 2)
+    assert_same_run(loaded, make(), steps[-1])
+
+
 @pytest.mark.parametrize("seed", [0, 10**5000, [0, 0]], ids=["zero", "huge", "empty"])
 def test_extreme_seeds_round_trip(seed, tmp_path):
     run = aw.Run("aether", seed)
@@ -103,11 +130,13 @@ def test_history_is_spread_over_the_run_within_a_budget_and_survives_saving_agai
     assert 0.7 * budget < (tmp_path / "b.run").stat().st_size < 1.05 * budget
 
 
-def test_a_save_never_goes_through_the_run_again(tmp_path):
-    run = aw.Run("aether", 10**6, cache_bytes=0)
-    run[2000]
-    with mock.patch.object(Timeline, "_stepper_from", side_effect=AssertionError):
-        assert saved_and_loaded(run, tmp_path).reached == 2000
+def test_a_save_does_not_go_through_a_long_run_again(tmp_path, monkeypatch):
+    monkeypatch.setattr("aether_widgets._files.saved_history._PATIENCE_SECONDS", 0)
+    run = aw.Run("aether", 10**8, cache_bytes=0)
+    run[8000]
+    reports = [report for report in write_run(unwrap(run), tmp_path / "a.run") if report]
+    assert {report.label for report in reports} == {"Saving"}
+    assert unwrap(aw.load(tmp_path / "a.run")).latest_kept(7999) == 0
 
 
 def test_one_giant_does_not_make_a_file_too_large_to_open(tmp_path):
