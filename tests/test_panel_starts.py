@@ -61,6 +61,13 @@ def test_the_same_seed_again_keeps_the_step(start):
     assert hands.panel.step == 0
 
 
+def test_sinks_swallow_what_reaches_them(start):
+    hands = start("sandpile", [[4, 0], [0, 0]], edges="wrap")
+    hands.set("Edges", "sink")
+    hands.panel.step = 1
+    assert (hands.panel.run.edges, hands.panel.grid.total) == ("sink", 2)
+
+
 def test_the_side_follows_and_resizes_a_finite_grid(start):
     hands = start("aether", [[1, 2], [3, 4]], edges="wrap")
     assert hands.part("Side").value == "2"

@@ -20,9 +20,9 @@ pytestmark = pytest.mark.thorough
 TESTS = Path(__file__).parent
 PLATFORM = "pyemscripten_2026_0_wasm32"
 GROUPS = [
-    "spec engine fast_paths checkpoints",
+    "spec engine fast_paths checkpoints odometer arrays",
     "run measuring explain next_state saved_runs wide_numbers workbooks life_files",
-    "views drawing parsing links player",
+    "views drawing figures parsing links player",
 ]
 
 

@@ -95,7 +95,7 @@ class Worksheets:
         different, alike = [], []
         seen: set[tuple[int, str]] = set()
         for seed in _shuffled_seeds(random_seed):
-            grids = Run(self._rule.as_given, seed)[: self._steps + 1]
+            grids = self._grids_from(seed)
             if grids[-2] == grids[-1]:
                 continue
             answers = {(grid.step, _without_centre(grid)) for grid in grids[1:]}
@@ -115,6 +115,9 @@ class Worksheets:
         )
         return tuple(different + alike)[:count]
 
+    def _grids_from(self, seed: int) -> list[Grid]:
+        return list(Run(self._rule.as_given, seed)[: self._steps + 1])
+
     def _rule_in_words(self) -> str:
         function = self._rule.function
         described = (
@@ -133,7 +136,7 @@ class Worksheets:
 
     def _sheet(self, number: int, solved: bool) -> str:
         seed, name = self._seeds[number], escape(self._names[number])
-        grids = Run(self._rule.as_given, seed)[: self._steps + 1]
+        grids = self._grids_from(seed)
         tables = "".join(_table(grid, filled=solved or grid.step == 0) for grid in grids)
         heading = f"{escape(self._rule.title)}, sheet {number + 1}"
         if solved:
@@ -158,19 +161,22 @@ def _shuffled_seeds(random_seed: int) -> Iterator[int]:
 
 
 def _without_centre(grid: Grid) -> str:
-    places = np.argwhere(np.asarray(grid)) - grid.origin
-    return repr({cell: grid[cell] for cell in map(tuple, places.tolist()) if any(cell)})
+    values = np.asarray(grid)
+    places = map(tuple, (np.argwhere(values) - grid.origin).tolist())
+    cells = zip(places, values[values != 0].tolist(), strict=True)
+    return repr({place: value for place, value in cells if any(place)})
 
 
 def _table(grid: Grid, filled: bool) -> str:
     # As far as a value could have travelled, so that the size gives nothing away
     reach = max(1, grid.step, *unwrap(grid).cells.reach)
     offsets = range(-reach, reach + 1)
+    values = grid[-reach : reach + 1, -reach : reach + 1].tolist()
     rows = ""
     for row in offsets:
         cells = ""
         for column in offsets:
-            value = grid[row, column] if filled else 0
+            value = values[row + reach][column + reach] if filled else 0
             mark = "" if row or column else ' class="aw-origin"'
             cells += f"<td{mark}>{digits(value) if value else ''}</td>"
         rows += f"<tr>{cells}</tr>"

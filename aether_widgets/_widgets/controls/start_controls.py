@@ -75,7 +75,12 @@ class StartSection:
         dims = [(f"{count}D", count) for count in range(1, MAX_DIMS + 1)]
         self._dims = Menu(options=dims, description="Space")
         wiring.on_change(self._dims, wiring.if_mended(editor.set_dims))
-        edges = [("None: infinite", None), ("Wrap around", "wrap"), ("Walls", "wall")]
+        edges = [
+            ("None: infinite", None),
+            ("Wrap around", "wrap"),
+            ("Walls", "wall"),
+            ("Sinks", "sink"),
+        ]
         self._edges = Menu(options=edges, description="Edges")
         wiring.on_change(self._edges, wiring.if_mended(self._set_edges))
         hint = "Of a finite grid or a random region"
