@@ -57,6 +57,8 @@ def measure():
         yield life_against_cellpylib()
         yield seeking()
         yield measuring()
+        yield from odometers()
+        yield going_back_after_load()
         yield from scaling()
     with on_cores(2):
         yield from billion(c_seconds)
@@ -178,6 +180,31 @@ def measuring():
     measured = median_time(lambda: aw.Run("aether", 10**6).measure(), 9)
     detail = f"{measured * 1e3:.0f} ms; the run {whole * 1e3:.1f} ms"
     return Result("Measuring every step of Aether 10^6", detail, measured / whole, at_most=10)
+
+
+def odometers():
+    def count(rule, seed):
+        return aw.Run(rule, seed).odometer()
+
+    for rule, seed in (("aether", 10**8), ("spread", 300_000), ("sandpile", 80_000)):
+        whole, counted = (median_time(partial(work, rule, seed)) for work in (compute, count))
+        detail = f"{counted:.2f} s; the run {whole:.2f} s"
+        yield Result(f"The odometer of {rule.title()} {seed:,}", detail, counted / whole, at_most=3)
+
+
+def going_back_after_load():
+    run = aw.Run("aether", 10**8)
+    whole, final = timed(run.final)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "a.run")
+        run.save(path)
+        seconds = median_time(lambda: aw.load(path)[final.step].to_numpy("change2"))
+        detail = (
+            f"{seconds * 1e3:.0f} ms, {path.stat().st_size / 1e3:.0f} kB; the run {whole:.2f} s"
+        )
+    return Result(
+        "Loading Aether 10^8 and showing its change", detail, whole / seconds, at_least=10
+    )
 
 
 def seeking():

@@ -7,6 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 import aether_widgets as aw
+from aether_widgets._api import unwrap
+from aether_widgets._widgets.front_end import UPLOAD_BYTES
 from tests.panels import Hands, parts
 
 WORKBOOKS = Path(__file__).parent / "data" / "workbooks"
@@ -131,3 +133,11 @@ def test_a_question_in_a_narrow_window(open_page):
     expect(panel.status).to_contain_text("total 7")
     expect(question).to_be_hidden()
     expect(panel.root).to_contain_text("Left out 1 title line: 'Title'.")
+
+
+def test_history_never_makes_a_run_too_large_for_the_panel(tmp_path):
+    run = aw.Run("spread", aw.random_region(400, 0, 10**15), edges="wrap")
+    for step in range(20):
+        unwrap(run).add_landmark(step, unwrap(run[step]).cells)
+    run.save(tmp_path / "a.run")
+    assert 0.7 * UPLOAD_BYTES < (tmp_path / "a.run").stat().st_size <= UPLOAD_BYTES

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 import aether_widgets as aw
 from aether_widgets._api import unwrap
-from aether_widgets._base import finish
 from aether_widgets._engine import Timeline
 from aether_widgets._files import write_run
 from tests import plain
@@ -126,7 +125,8 @@ def test_history_is_spread_over_the_run_within_a_budget_and_survives_saving_agai
     assert max(step - unwrap(loaded).latest_kept(step) for step in range(8000)) < 8000 // 7
     assert all(loaded[step] == run[step] for step in (777, 4001, 7990))
     budget = (tmp_path / "a.run").stat().st_size // 2
-    finish(write_run(timeline, tmp_path / "b.run", file_bytes=budget))
+    with mock.patch("aether_widgets._files.run_writing._FILE_BYTES", (100, budget, 10**9)):
+        run.save(tmp_path / "b.run")
     assert 0.7 * budget < (tmp_path / "b.run").stat().st_size < 1.05 * budget
 
 

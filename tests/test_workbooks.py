@@ -5,6 +5,7 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -111,6 +112,18 @@ def test_the_choice_is_between_sheets_that_can_be_seen_and_hold_something(suffix
         kind_of_sheet(suffix, None)
     offered = [choice.value for choice in raised.value.doubt.choices]
     assert (len(offered), offered[-1]) == (13, "repeats")
+
+
+def test_a_sheet_of_notes_is_left_out_and_told():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["Read me", "The grid is on the next sheet."])
+    book.create_sheet("Start").append([5, 7])
+    book.save(file)
+    read = parse_grid(file.getvalue(), "a")
+    assert (read.cells.tolist(), read.notes) == (
+        [[5, 7]],
+        ("a: Left out 1 text-only sheet: 'Sheet'.",),
+    )
 
 
 def test_hidden_sheets_are_left_out_and_told():

@@ -23,7 +23,9 @@ from aether_widgets._files.run_format import (
 )
 from aether_widgets._files.saved_history import landmark_steps, steps_just_before, steps_proving
 
-FILE_BYTES = 32_000_000
+# History fills a file up to the first of these sizes that the file has not passed without it.
+# So it never makes one too large for a panel, which opens 8 MB.
+_FILE_BYTES = (7_900_000, 64_000_000)
 _FASTEST = 1
 _Entry = dict[str, Any]
 
@@ -34,13 +36,11 @@ def write_run(
     bookmark: Bookmark | None = None,
     steps: Iterable[int] = (),
     *,
-    file_bytes: int = FILE_BYTES,
     may_compute: bool = True,
 ) -> Work[None]:
     """Saves the furthest step computed, and any earlier `steps` that should open at once.
 
-    Landmarks are added as long as the file stays within `file_bytes`. Unless it `may_compute`,
-    the steps just before the furthest are saved only if they are at hand.
+    Unless it `may_compute`, the steps just before the furthest are saved only if they are at hand.
     """
     setup, limit = timeline.setup, timeline.memory_limit
     # Read before `reached`, which other work may move: a known end is never beyond it.
@@ -82,7 +82,7 @@ def write_run(
         spare = [
             step for step in landmark_steps(timeline, reached) if grid_member(step) not in members
         ]
-        history = yield from _add_landmarks(archive, timeline, spare, file_bytes)
+        history = yield from _add_landmarks(archive, timeline, spare)
         _add(archive, HISTORY, _as_json(history))
 
 
@@ -92,13 +92,15 @@ def _counted_steps(timeline: Timeline, steps: list[int]) -> dict[int, Cells]:
 
 
 def _add_landmarks(
-    archive: zipfile.ZipFile, timeline: Timeline, steps: list[int], file_bytes: int
+    archive: zipfile.ZipFile, timeline: Timeline, steps: list[int]
 ) -> Work[list[_Entry]]:
+    needed = sum(_sizes_in(archive))
+    budget = next((size for size in _FILE_BYTES if size > needed), 0)
     history: list[_Entry] = []
     for done, wanted in enumerate(steps):
         yield Progress("Saving history", done, len(steps), "step")
-        sizes = [member.compress_size for member in archive.infolist()]
-        if sum(sizes) + max(sizes) > file_bytes:
+        sizes = _sizes_in(archive)
+        if sum(sizes) + max(sizes) > budget:
             break
         step, cells = timeline.nearest_kept(wanted)
         if step == wanted:  # other work may have dropped it
@@ -106,6 +108,10 @@ def _add_landmarks(
             _add(archive, grid_member(step), content)
             history.append({"step": step, **entry})
     return sorted(history, key=lambda entry: entry["step"])
+
+
+def _sizes_in(archive: zipfile.ZipFile) -> list[int]:
+    return [member.compress_size for member in archive.infolist()]
 
 
 def _add(archive: zipfile.ZipFile, name: str, content: bytes) -> None:

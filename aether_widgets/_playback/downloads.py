@@ -32,7 +32,6 @@ from aether_widgets._playback.requests import Response
 
 MOST_DOWNLOADS = 4  # being made at once
 _BARE_PIXELS = 1500
-_RUN_BYTES = 6_000_000  # history must not make a run too large for the panel to open
 
 
 class Order(NamedTuple):
@@ -99,7 +98,7 @@ def _pattern(order: Order, path: Path) -> Work[None]:
 def _run(order: Order, path: Path) -> Work[None]:
     bookmark = Bookmark(order.scene.step, order.scene.view.plain_options())
     steps = order.scene.projection.steps_needed()
-    return write_run(order.timeline, path, bookmark, steps, file_bytes=_RUN_BYTES)
+    return write_run(order.timeline, path, bookmark, steps)
 
 
 def _one_step(order: Order) -> str:

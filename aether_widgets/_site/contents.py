@@ -63,8 +63,8 @@ def _files_in(source: Path, leave_out: Path) -> Iterator[Path]:
 
     for parent, folders, files in os.walk(source):
         folders[:] = sorted(name for name in folders if is_published(Path(parent, name)))
-        for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
-            raise InputError(f"{link} is a link to a folder. Put a copy of that folder there.")
+        if links := [path for name in folders if (path := Path(parent, name)).is_symlink()]:
+            raise InputError(f"{links[0]} is a link to a folder. Put a copy of that folder there.")
         yield from filter(is_published, (Path(parent, name) for name in sorted(files)))
 
 

@@ -57,9 +57,9 @@ def _made_by_a_build(folder: Path) -> set[str]:
         raise InputError(
             f"{folder} is not an earlier site, so it is left as it is. Name a new or empty folder."
         ) from None
-    for name in sorted(_published_in(folder) - published):
+    if added := _published_in(folder) - published:
         raise InputError(
-            f"{folder / name} was added by hand, and would be lost. "
+            f"{folder / min(added)} was added by hand, and would be lost. "
             "Move it to a folder of your own, and publish that with --notebooks."
         )
     return made

@@ -7,7 +7,7 @@ import numpy as np
 
 from aether_widgets._base import InputError
 from aether_widgets._engine import Array
-from aether_widgets._files.reading.cells import BLANK, Codebook, Kind, Rows
+from aether_widgets._files.reading.cells import BLANK, Codebook, Kind, Rows, is_name
 from aether_widgets._files.reading.outcome import Reading
 from aether_widgets._files.reading.tables import find_table, grid_of
 
@@ -41,6 +41,10 @@ class Sheet:
     @property
     def is_empty(self) -> bool:
         return not self._runs
+
+    @property
+    def has_only_words(self) -> bool:
+        return all(is_name(self._book.text(code)) for code in self._runs[4::5])
 
     def put(self, row: int, column: int, code: int, rows: int = 1, columns: int = 1) -> None:
         if min(row, column, rows - 1, columns - 1) < 0:

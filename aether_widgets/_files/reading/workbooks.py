@@ -62,14 +62,16 @@ def _chosen(sheets: list[Sheet], reading: Reading) -> Sheet:
                 return sheet
         names = listed(sheet.name for sheet in sheets)
         raise InputError(f"it has no sheet named {quoted(wanted)}. It has {names}.")
-    candidates = [sheet for sheet in filled if not sheet.is_hidden] or filled
+    visible = [sheet for sheet in filled if not sheet.is_hidden] or filled
+    candidates = [sheet for sheet in visible if not sheet.has_only_words] or visible
     if not candidates:
         raise InputError("it holds no numbers.")
     if len(candidates) > 1:
         choices = tuple(Choice(f"the sheet {quoted(each.name)}", each.name) for each in candidates)
         raise DoubtError(Doubt("several of its sheets could hold the grid.", "sheet", choices))
-    hidden = [sheet.name for sheet in filled if sheet is not candidates[0]]
-    reading.leave_out("hidden sheet", len(hidden), hidden)
+    for noun, is_hidden in (("hidden sheet", True), ("text-only sheet", False)):
+        others = [s.name for s in filled if s is not candidates[0] and s.is_hidden == is_hidden]
+        reading.leave_out(noun, len(others), others)
     if candidates[0].is_hidden:
         reading.notes.append(f"Read the hidden sheet {quoted(candidates[0].name)}.")
     return candidates[0]
