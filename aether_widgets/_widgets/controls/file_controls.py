@@ -18,19 +18,18 @@ class FileMessages:
     def __init__(self, wiring: Wiring, editor: StartEditor) -> None:
         self._wiring, self._editor = wiring, editor
         self._asked: FileQuestion | None = None
-        self._question = styled(widgets.VBox(), "question")
-        self._note = widgets.HTML()
-        self.box = widgets.VBox([self._question, self._note])
+        self.question = styled(widgets.VBox(), "question")
+        self.note = widgets.HTML()
         wiring.follow(self._update)
 
     def _update(self) -> None:
         question, origin = self._editor.question, self._editor.origin_of(self._editor.setup)
         note = escape(" ".join(origin.notes)) if origin and not question else ""
-        set_html(self._note, note and f'<div class="aw-note" role="status">{note}</div>')
-        set_visible(self._question, question)
+        set_html(self.note, note and f'<div class="aw-note" role="status">{note}</div>')
+        set_visible(self.question, question)
         if question is not self._asked:
-            earlier, self._asked = self._question.children, question
-            self._question.children = self._parts_of(question) if question else []
+            earlier, self._asked = self.question.children, question
+            self.question.children = self._parts_of(question) if question else []
             for part in earlier:
                 close_parts(part)
                 part.close()

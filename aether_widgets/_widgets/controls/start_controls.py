@@ -97,8 +97,10 @@ class StartSection:
         self._undo = wiring.button(editor.undo, "Undo", icon="undo")
         upload = Upload()
         wiring.on_message(upload, "file", self._receive_file)
+        file_messages = FileMessages(wiring, editor)
         self.box = widgets.VBox(
             [
+                file_messages.question,  # first, or a small window would hide it
                 self._preset,
                 self._pattern,
                 self._code.box,
@@ -109,7 +111,7 @@ class StartSection:
                 self._side.box,
                 self._range,
                 row(random, upload, self._undo),
-                FileMessages(wiring, editor).box,
+                file_messages.note,
             ]
         )
         wiring.follow(self._update)
