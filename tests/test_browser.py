@@ -154,6 +154,7 @@ def test_painting_uploading_slicing_and_downloading(notebook, tmp_path):
     movie.close()
 
 
+@pytest.mark.thorough
 def test_changes_during_play_and_seeks_and_wild_dragging(notebook):
     panel = notebook.show('aw.Explorer("aether", 10**15)', "6 * 7")
     panel.unfold("View")
@@ -183,6 +184,7 @@ def test_changes_during_play_and_seeks_and_wild_dragging(notebook):
     pause(panel)
 
 
+@pytest.mark.thorough
 def test_running_again_showing_twice_interrupting_and_reloading(notebook):
     panel = notebook.show(
         'made = globals().get("made", []) + [aw.Explorer("aether", 10**15)]\nmade[-1]',
@@ -219,6 +221,7 @@ def test_running_again_showing_twice_interrupting_and_reloading(notebook):
     pause(panel)
 
 
+@pytest.mark.thorough
 def test_five_explorers_play_at_once(notebook):
     notebook.show(
         "five = [aw.Explorer('aether', 10**n) for n in range(6, 11)]\n"
