@@ -13,7 +13,7 @@ from unittest import mock
 import numpy as np
 
 import aether_widgets as aw
-from aether_widgets._engine import compile_ahead
+from aether_widgets._engine.stepping.compiled.kernels import compile_ahead
 from aether_widgets._rules import BUILT_IN
 from benchmarks.results import Result, median_time, timed
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 import aether_widgets as aw
-from aether_widgets._files import grid_csv, parse_grid
+from aether_widgets._files.grid_files import grid_csv, parse_grid
 from benchmarks.results import Result, median_time
 
 SMALL = 4000

@@ -10,7 +10,7 @@ import numpy as np
 
 import aether_widgets as aw
 from aether_widgets._drawing import FrameSize, Painter
-from aether_widgets._widgets import Screen
+from aether_widgets._widgets.front_end import Screen
 from benchmarks.results import Result, timed
 from tests.scenes import steady_scene
 

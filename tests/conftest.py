@@ -6,12 +6,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from aether_widgets._base import IN_BROWSER
-from aether_widgets._engine import compile_ahead
+from aether_widgets._engine.stepping.compiled.kernels import compile_ahead
 from aether_widgets._engine.stepping.compiled.team import Team
 from aether_widgets._engine.stepping.workspace import Workspace
 from aether_widgets._playback import DRIVER
 from aether_widgets._rules import BUILT_IN
-from aether_widgets._teaching import forget_records
+from aether_widgets._teaching.predictions import forget_records
 from tests.clock import Clock
 
 if not IN_BROWSER:

@@ -9,14 +9,8 @@ from PIL import Image
 
 from aether_widgets._api import unwrap
 from aether_widgets._base import finish
-from aether_widgets._drawing import (
-    FrameSize,
-    Painter,
-    Window,
-    frame_svg,
-    make_view,
-    projection_kind,
-)
+from aether_widgets._drawing import FrameSize, Painter, Window, frame_svg, make_view
+from aether_widgets._drawing.projections import projection_kind
 from aether_widgets._pictures import read_scene
 
 

@@ -1,5 +1,6 @@
 """Getting numbers out: windows, stacks, views as arrays, xarray, and sweeps."""
 
+import gc
 import sys
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
@@ -206,8 +207,20 @@ def test_a_pool_gives_the_same_rows():
         {"measures": {"peak": centre}},
         {"dims": 9},
     ],
-    ids=str,
 )
 def test_what_is_wrong_for_every_seed_is_never_recorded(options):
     with pytest.raises(aw.InputError):
         aw.sweep("aether", [5], errors="record", **options)
+
+
+def test_a_grid_far_into_a_cycle_looks_back_without_its_run():
+    grid = aw.Run("life", [[1, 1, 1]])[10**9]
+    gc.collect()
+    assert grid.to_numpy("change").tolist() == [[0, -1, 0], [1, 0, 1], [0, -1, 0]]
+
+
+def test_masked_rows_and_missing_places_are_refused():
+    with pytest.raises(aw.InputError, match="masked"):
+        aw.Run("aether", list(np.ma.array([[1, 2], [3, 4]], mask=[[0, 1], [0, 0]])))
+    with pytest.raises(IndexError, match="2 steps, so no place 9"):
+        aw.Run("aether", 101).stack([0, 9])[9]

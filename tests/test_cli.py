@@ -90,6 +90,8 @@ def test_no_file_is_overwritten_unasked(command, tmp_path, line):
         ("run aether 5 --save a.run --every 10^400", "--every"),
         ("run aether 5 --step saved", "--resume"),
         ("run aether 5 --sheet a", "needs --grid"),
+        ("run aether 1e15 --dims 3 -o a.csv", "cannot hold 3 axes"),
+        ("run aether 1e15 --save . --force", "it is a folder"),
         ("info missing.run", "Cannot read"),
         ("render aether 5 --slices all -o a.gif", "3 dimensions"),
         ("render aether 5 --dims 3 --slices all -o a.png", "does not apply"),
@@ -106,6 +108,7 @@ def test_errors_take_one_line(command, line, cause):
     assert status != 0
     assert cause in error
     assert error.count("\n") == 1
+    assert len(error) < 300
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
@@ -178,6 +181,8 @@ def test_the_saved_step_of_a_panel_comes_with_its_view(command):
     run.final()
     finish(write_run(unwrap(run), "a.run", Bookmark(9, {"parity": "even", "wedge": True}), [9]))
     assert "On screen   step 9, parity even, wedge True" in command("info a.run")[1]
+    command("run --resume a.run")
+    assert "saved run, not a grid" in command("run aether --grid a.run")[2]
     command("render --resume a.run --step saved --cmap gray --cell-pixels 1 -o a.png")
     aw.save_image(run[9], "b.png", parity="even", wedge=True, cmap="gray", cell_pixels=1)
     assert Image.open("a.png").tobytes() == Image.open("b.png").tobytes()

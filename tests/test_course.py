@@ -11,7 +11,8 @@ import pytest
 from ipywidgets import Widget
 
 import aether_widgets as aw
-from aether_widgets._teaching import EXERCISES, LESSON_OF, GridExercise, NumberExercise
+from aether_widgets._teaching.course import EXERCISES, LESSON_OF
+from aether_widgets._teaching.exercises import GridExercise, NumberExercise
 from tests.panels import Hands
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import matplotlib
 import numpy as np
@@ -223,3 +224,29 @@ def test_ffmpegs_failures_are_explained(complaint, status, cause, tmp_path, monk
     with pytest.raises(aw.AetherError, match=cause):
         aw.save_movie(aw.Run("aether", 999), tmp_path / "a.mp4", range(5))
     assert list(tmp_path.iterdir()) == [program]
+
+
+def test_a_movie_of_a_stack_keeps_its_places_and_steps(tmp_path, painted):
+    run = aw.Run("life", aw.PATTERNS["glider"])
+    aw.save_movie(run.stack([0, 40]), tmp_path / "a.html")
+    last = painted[-1]
+    places = np.argwhere(last.numbers) + np.array([last.window.top, last.window.left])
+    assert [run[40][tuple(place)] for place in places] == [1] * 5
+    assert last.title.endswith("step 40")
+    with pytest.raises(aw.InputError, match="many steps"):
+        aw.draw(run.stack([0, 40]))
+
+
+def test_one_line_of_numbers_has_no_axis_of_steps():
+    ax = aw.draw(aw.Run("aether", 1000, 1).odometer(20), Figure().add_subplot()).axes
+    assert (ax.get_ylabel(), list(ax.get_yticks())) == ("", [])
+
+
+def test_a_movie_that_fails_leaves_the_earlier_frames(tmp_path, monkeypatch):
+    aw.save_movie(aw.Run("aether", 101), tmp_path, size=100)
+    earlier = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    disk = Mock(side_effect=[b"a", b"b", OSError(errno.ENOSPC, "No space left on device")])
+    monkeypatch.setattr("aether_widgets._drawing.movies.png_of", disk)
+    with pytest.raises(aw.InputError, match="Free some space"):
+        aw.save_movie(aw.Run("spread", 32), tmp_path, size=100)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == earlier

@@ -12,7 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import aether_widgets as aw
-from aether_widgets._files import DoubtError, ReadOptions, grid_csv, parse_grid
+from aether_widgets._files import DoubtError, ReadOptions
+from aether_widgets._files.grid_files import grid_csv, parse_grid
 
 pytestmark = pytest.mark.filterwarnings("ignore:grid:UserWarning")
 
@@ -202,14 +203,34 @@ DOUBTS = [
         True,
     ),
     ("2 2\n5 6\n7 8\n", "header", [[[2, 2], [5, 6], [7, 8]], [[5, 6], [7, 8]]], True),
+    ("My grid\n1 5 6\n2 7 8\n", "index", [[[5, 6], [7, 8]], [[1, 5, 6], [2, 7, 8]]], True),
 ]
+
+
+@pytest.mark.parametrize("cell", ["12,000.00", "12.000,00", "12 000,0", "12'000.000"])
+def test_thousands_beside_decimals(tmp_path, cell):
+    assert read(tmp_path, f"7;{cell}\n") == [[7, 12000]]
+
+
+@pytest.mark.parametrize("cell", ["1.5,00", "1.2.3,0", "12,00.0", "1,000,00", "1.000,5"])
+def test_marks_in_the_wrong_places_are_not_dropped(tmp_path, cell):
+    with pytest.raises(aw.InputError, match="not a whole number"):
+        read(tmp_path, f"7;{cell}\n")
+
+
+def test_a_list_of_cells_and_a_table_with_such_names(tmp_path):
+    content = "row,col,value\n0,1,5\n1,0,6\n2,1,1\n"
+    assert read(tmp_path, content, layout="list") == [[0, 5], [6, 0], [0, 1]]
+    assert read(tmp_path, content, header=True, index=False) == [[0, 1, 5], [1, 0, 6], [2, 1, 1]]
 
 
 @pytest.mark.parametrize(("content", "option", "grids", "is_assumed"), DOUBTS)
 def test_each_answer_to_a_doubt_settles_it(tmp_path, content, option, grids, is_assumed):
     if is_assumed:
         [doubt] = parse_grid(content.encode(), "grid").assumed
-        with pytest.warns(UserWarning, match=f"was assumed. Pass {option}="):
+        with pytest.warns(
+            UserWarning, match=f"assumed that {doubt.choices[0].label}. Pass {option}="
+        ):
             assert read(tmp_path, content) == grids[0]
     else:
         with pytest.raises(DoubtError, match=f"Pass {option}=") as raised:

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import aether_widgets as aw
-from aether_widgets._files import parse_grid, rule_in
+from aether_widgets._files import rule_in
+from aether_widgets._files.grid_files import parse_grid
 
 GLIDER = [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
 FILES = [

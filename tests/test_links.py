@@ -8,7 +8,8 @@ from matplotlib.colors import ListedColormap
 
 import aether_widgets as aw
 from aether_widgets._drawing import View
-from aether_widgets._playback import LINK_PARTS, link_query
+from aether_widgets._playback import link_query
+from aether_widgets._playback.links import LINK_PARTS
 from aether_widgets._widgets import LinkedExplorer
 from tests import plain
 

@@ -6,7 +6,8 @@ import aether_widgets as aw
 from aether_widgets._api import unwrap
 from aether_widgets._base import Progress
 from aether_widgets._drawing import FrameSize, View
-from aether_widgets._playback import Direction, Driver, Job, Landmark, Player, Request
+from aether_widgets._playback import Direction, Landmark, Player, Request
+from aether_widgets._playback.driver import Driver, Job
 from tests.clock import Clock
 
 

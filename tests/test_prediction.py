@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import aether_widgets as aw
-from aether_widgets._teaching import forget_records
+from aether_widgets._teaching.predictions import forget_records
 from tests.panels import Hands
 
 RIGHT = {"0,0": "8", "-1,0": "6", "1,0": "6", "0,-1": "6", "0,1": "6"}

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import aether_widgets as aw
-from aether_widgets._api import unwrap
+from aether_widgets._api import bookmark_of, unwrap
 from aether_widgets._engine import Timeline
 from aether_widgets._files import write_run
 from tests import plain
@@ -114,6 +114,24 @@ def test_the_steps_just_before_and_the_odometer_are_not_computed_again(last, tmp
         assert loaded[last - 1] == run[last - 1]
         assert np.array_equal(loaded[last].to_numpy("change2"), run[last].to_numpy("change2"))
         assert loaded.odometer(last) == odometer
+        assert loaded.odometer(last - 2) == run.odometer(last - 2)
+
+
+def test_landmarks_bring_their_odometers(tmp_path):
+    run = aw.Run("aether", 10**5)
+    odometers = {step: run.odometer(step) for step in range(0, 501, 100)}
+    loaded = saved_and_loaded(saved_and_loaded(run, tmp_path), tmp_path)
+    with mock.patch.object(Timeline, "_stepper_from", side_effect=AssertionError):
+        assert {step: loaded.odometer(step) for step in odometers} == odometers
+
+
+def test_what_was_on_screen_is_saved_again_until_the_run_goes_on(tmp_path):
+    run = aw.load(DATA / "version-2-shown.run")
+    again = saved_and_loaded(run, tmp_path)
+    assert bookmark_of(again) == bookmark_of(run)
+    assert unwrap(again).latest_kept(5) == 5  # for the change at step 6
+    run[run.reached + 1]
+    assert bookmark_of(saved_and_loaded(run, tmp_path)) is None
 
 
 def test_history_is_spread_over_the_run_within_a_budget_and_survives_saving_again(tmp_path):

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 import aether_widgets as aw
 from aether_widgets._base import IN_BROWSER
-from aether_widgets._files import DoubtError, ReadOptions, parse_grid
+from aether_widgets._files import DoubtError, ReadOptions
+from aether_widgets._files.grid_files import parse_grid
 
 SAMPLES = Path(__file__).parent / "data" / "workbooks"
 FORMULA_GRID = [[0, 12, 0], [12, 500, 12], [0, 12, 0]]
@@ -37,6 +38,13 @@ def edited(sample, edits):
         for name in old.namelist():
             content = old.read(name)
             new.writestr(name, edits[name](content.decode()) if name in edits else content)
+    return file.getvalue()
+
+
+def zipped_notes():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("notes.txt", "1 2")
     return file.getvalue()
 
 
@@ -154,7 +162,8 @@ def test_hidden_sheets_are_left_out_and_told():
             lambda: edited("formula.ods", {"META-INF/manifest.xml": lambda _: "encryption-data"}),
             "password",
         ),
-        (lambda: (SAMPLES.parent / "version-1-array.run").read_bytes(), "not an .xlsx or .ods"),
+        (lambda: (SAMPLES.parent / "version-1-array.run").read_bytes(), "a saved run, not a grid"),
+        (zipped_notes, "not an .xlsx or .ods"),
     ],
 )
 def test_workbooks_that_cannot_be_used(make, cause):

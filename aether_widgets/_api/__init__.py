@@ -3,9 +3,10 @@
 `pictures.py` is left out here, so that using a `Run` does not import Matplotlib.
 """
 
+from aether_widgets._api.bookmarks import bookmark_of, was_loaded
 from aether_widgets._api.explanation import Explanation, NextStateExplanation
 from aether_widgets._api.grid import Grid, as_seed, write_grid
-from aether_widgets._api.loading import bookmark_of, load, was_loaded
+from aether_widgets._api.loading import load
 from aether_widgets._api.patterns import PATTERNS
 from aether_widgets._api.presets import PRESETS, Preset
 from aether_widgets._api.run import Run, seed_repr

@@ -1,15 +1,12 @@
 """Opens saved runs."""
 
-from weakref import WeakKeyDictionary
-
+from aether_widgets._api.bookmarks import note_loading
 from aether_widgets._api.run import Run, checked_limits
 from aether_widgets._api.wrapping import wrap
 from aether_widgets._base import describe, finish
 from aether_widgets._engine import CACHE_BYTES, MEMORY_LIMIT
-from aether_widgets._files import Bookmark, FilePath, Refusal, as_path, open_to_read, read_run
+from aether_widgets._files import FilePath, Refusal, as_path, open_to_read, read_run
 from aether_widgets._rules import RuleFunction
-
-_bookmarks: WeakKeyDictionary[Run, Bookmark | None] = WeakKeyDictionary()
 
 
 def load(
@@ -35,14 +32,5 @@ def load(
     with open_to_read(path) as file:
         saved = finish(read_run(file, as_path(path).name, function_named, *limits))
     run = wrap(Run, saved.timeline)
-    _bookmarks[run] = saved.bookmark
+    note_loading(run, saved.bookmark)
     return run
-
-
-def was_loaded(run: Run) -> bool:
-    return run in _bookmarks
-
-
-def bookmark_of(run: Run) -> Bookmark | None:
-    """What was on screen, if the run was loaded from a panel's download."""
-    return _bookmarks.get(run)

@@ -155,6 +155,10 @@ def _movie_of_slices(
 
 def _movie_of_grids(grids: Any, film: Film, options: dict[str, Any]) -> Work[None]:
     frames = _frames(grids, "grids")
+    if isinstance(frames, Stack):
+        layers = unwrap(frames)
+        view = make_view(options, layers.setup.dims)
+        return write_series(len(frames), layers.snapshot, film, view)
     dims = _snapshot_of(frames[0]).cells.dims
 
     def snapshot_at(number: int) -> Snapshot:
@@ -180,6 +184,8 @@ def _frames(items: Any, noun: str) -> Any:
 def _snapshot_of(grid: Any) -> Snapshot:
     if isinstance(grid, Grid):
         return unwrap(grid)
+    if isinstance(grid, Stack):
+        raise InputError("A stack holds many steps. Draw one, such as run[3], or use save_movie.")
     if not is_row(grid) or (isinstance(grid, Sequence) and grid and isinstance(grid[0], Grid)):
         raise InputError(
             f"Expected one grid, such as run[3] or an array of integers, not {describe(grid)}."

@@ -9,6 +9,7 @@ from typing import Any, overload
 from numpy.typing import ArrayLike
 
 from aether_widgets._analysis import measure_steps, require_quantity, trace_cell
+from aether_widgets._api.bookmarks import bookmark_to_save
 from aether_widgets._api.explanation import Explanation, NextStateExplanation, explanation_of
 from aether_widgets._api.grid import Grid, as_seed
 from aether_widgets._api.stack import Stack, gather_layers
@@ -50,7 +51,7 @@ class Run(Wrapper[Timeline]):
 
     With `edges="wrap"`, `"wall"` or `"sink"` it is finite: the array itself, or of the given
     `shape`. `memory_limit` bounds the bytes for computing one step, and `cache_bytes` those for
-    the steps that are kept.
+    the steps that are kept. An odometer keeps up to 50% more.
     """
 
     def __init__(
@@ -150,7 +151,7 @@ class Run(Wrapper[Timeline]):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a file from which `load` carries on at the furthest step computed."""
-        finish(write_run(self._timeline, path))
+        finish(write_run(self._timeline, path, bookmark_to_save(self)))
 
     @overload
     def __getitem__(self, step: int) -> Grid: ...

@@ -6,16 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aether_widgets._analysis import as_modulus, quantity_everywhere, require_quantity
+from aether_widgets._analysis import QUANTITIES, as_modulus, quantity_everywhere, require_quantity
 from aether_widgets._api.arrays import as_requested, labelled_array
 from aether_widgets._api.windows import offsets_in, window_of
 from aether_widgets._api.wrapping import Wrapper
-from aether_widgets._base import InputError, Progress, Work, as_integer, reported_as
+from aether_widgets._base import InputError, Progress, Work, as_integer, brief, plural, reported_as
 from aether_widgets._engine import (
     Array,
     Cells,
+    Numbers,
     Point,
     Setup,
+    Snapshot,
     Timeline,
     box_around,
     require_memory,
@@ -43,6 +45,13 @@ class Layers(NamedTuple):
             stacked = stacked.astype(np.result_type(stacked, window), copy=False)
             stacked[position] = window
         return stacked
+
+    def snapshot(self, position: int) -> Snapshot:
+        """One layer, to be drawn in its true place."""
+        step, quantity = self.steps[position], QUANTITIES[self.show]
+        title = self.setup.title_at(step) + ("" if self.show == "value" else f". {quantity.title}")
+        numbers = Numbers(self.numbers[position], title, self.setup.quantity_for(self.show))
+        return Snapshot.of_numbers(numbers, step, self.memory_limit)
 
     def whole(self) -> Array:
         return self.array(slice(None), [slice(None)] * self.setup.dims)
@@ -106,7 +115,12 @@ class Stack(Wrapper[Layers]):
         space = space or [slice(None)] * self._inner.setup.dims
         if isinstance(time, slice):
             return self._inner.array(time, space)
-        position = range(len(self))[as_integer(time, "A place in a stack")]
+        position = as_integer(time, "A place in a stack")
+        if not -len(self) <= position < len(self):
+            raise IndexError(
+                f"This stack has {plural(len(self), 'step')}, so no place {brief(position)}."
+            )
+        position %= len(self)
         return self._inner.array(slice(position, position + 1), space)[0]
 
     def __iter__(self) -> Iterator[Array]:

@@ -22,9 +22,9 @@ def as_integer(value: Any, name: str, lowest: int | None = None, highest: int | 
     except TypeError:
         raise InputError(f"{name} must be one integer, not {describe(value)}.") from None
     if lowest is not None and number < lowest:
-        raise InputError(f"{name} must be at least {lowest:,}, not {brief(number)}.")
+        raise InputError(f"{name} must be at least {brief(lowest)}, not {brief(number)}.")
     if highest is not None and number > highest:
-        raise InputError(f"{name} must be at most {highest:,}, not {brief(number)}.")
+        raise InputError(f"{name} must be at most {brief(highest)}, not {brief(number)}.")
     return number
 
 
@@ -47,7 +47,7 @@ def as_integers(
     """`values` as a tuple of ints. One integer stands for a tuple of one."""
     items = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
     numbers = tuple(
-        as_integer(item, f"Each number in {name}", lowest, highest)
+        as_integer(item, f"Each number in {name[0].lower()}{name[1:]}", lowest, highest)
         for item in listed(items, name, MOST_ENTRIES)
     )
     if count is not None and len(numbers) != count:

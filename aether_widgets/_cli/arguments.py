@@ -9,7 +9,7 @@ from aether_widgets import __version__
 from aether_widgets._analysis import QUANTITIES
 from aether_widgets._base import InputError, parse_integer
 from aether_widgets._cli import commands, info, lab, site
-from aether_widgets._cli.messages import DECIMAL_MARKS
+from aether_widgets._cli.messages import MARKS_BY_NAME
 from aether_widgets._cli.starts import SAVED
 from aether_widgets._drawing import PARITIES, SCALES
 from aether_widgets._engine import EDGES, MEMORY_LIMIT
@@ -160,7 +160,7 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     add("--header", action=argparse.BooleanOptionalAction, help="the first row holds labels")
     add("--index", action=argparse.BooleanOptionalAction, help="the first column holds labels")
     add("--sheet", metavar="NAME", help="of a workbook")
-    add("--decimal", choices=DECIMAL_MARKS, help="the mark before decimals")
+    add("--decimal", choices=MARKS_BY_NAME, help="the mark before decimals")
     add("--layout", choices=LAYOUTS, help="digits: each is a cell; list: a row gives one cell")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from aether_widgets import save_image, save_movie
 from aether_widgets._api import Run, bookmark_of, unwrap, write_grid
-from aether_widgets._base import InputError, as_integer, digits, finish, require_choice
+from aether_widgets._base import InputError, as_integer, digits, finish
 from aether_widgets._cli.long_runs import compute, compute_and_save
 from aether_widgets._cli.messages import measures_of, print_safely
 from aether_widgets._cli.starts import SAVED, chosen_step, make_run
@@ -19,7 +19,14 @@ from aether_widgets._drawing import (
     saved_view,
     writer_for,
 )
-from aether_widgets._files import as_path, clear_partial_files, require_folder, write_text
+from aether_widgets._engine import Timeline
+from aether_widgets._files import (
+    as_path,
+    clear_partial_files,
+    grid_suffix,
+    require_folder,
+    write_text,
+)
 from aether_widgets._teaching import class_summary, mark_folder, marks_csv
 
 ALL = "all"  # as a value of --slices
@@ -32,15 +39,20 @@ def run(options: Namespace) -> None:
     resumes_in_place = bool(options.resume) and _is_same_file(path, options.resume)
     _claim(options.output, options.force)
     _require_free(path, options.force or resumes_in_place)
-    if options.output:
-        suffix = as_path(options.output).suffix.lower()
-        require_choice(suffix, "The output's file type", (".csv", ".npy", ".rle"))
-        if path and _is_same_file(path, options.output):
-            raise InputError("The saved run and the output need different files.")
+    for name in filter(None, (path, options.output)):
+        if as_path(name).is_dir():
+            raise InputError(f"Cannot write {name}: it is a folder.")
+    if path and options.output and _is_same_file(path, options.output):
+        raise InputError("The saved run and the output need different files.")
     chosen = make_run(options)
+    if options.output:
+        grid_suffix(options.output, chosen.dims)
     timeline, step = unwrap(chosen), chosen_step(options, chosen)
-    is_in_the_file = resumes_in_place and step is not None and step <= chosen.reached
-    if path and not is_in_the_file:
+    if options.resume and _has_computed(timeline, step):
+        if not resumes_in_place:
+            chosen.save(path)
+        path = None
+    if path:
         seconds = as_integer(options.every, "--every", 1, _LONGEST_INTERVAL)
         grid = chosen[compute_and_save(timeline, step, path, seconds)]
     else:
@@ -107,6 +119,10 @@ def _view_of(options: Namespace, chosen: Run) -> dict[str, Any]:
     saved = saved_view(bookmark.view, chosen.dims).options() if bookmark else {}
     given = {field.name: getattr(options, field.name) for field in fields(View)}
     return saved | {name: value for name, value in given.items() if value is not None}
+
+
+def _has_computed(timeline: Timeline, step: int | None) -> bool:
+    return timeline.end is not None or (step is not None and step <= timeline.reached)
 
 
 def _is_same_file(first: str, second: str) -> bool:

@@ -8,7 +8,7 @@ from aether_widgets._base import HIGHER_LIMIT_IN_PYTHON, digits
 from aether_widgets._engine import Cells
 from aether_widgets._files import Answer, DoubtError
 
-DECIMAL_MARKS = {"dot": ".", "comma": ","}  # by name, since a lone comma is special in PowerShell
+MARKS_BY_NAME = {"dot": ".", "comma": ","}  # by name, since a lone comma is special in PowerShell
 _LEADING_KEYWORD = re.compile(r"^(show|parity|edges)='(\w+)'")
 
 
@@ -36,12 +36,12 @@ def as_flag(option: str, value: Answer) -> str:
     if isinstance(value, bool):
         return f"--{option}" if value else f"--no-{option}"
     if option == "decimal":
-        value = next(name for name, mark in DECIMAL_MARKS.items() if mark == value)
+        value = next(name for name, mark in MARKS_BY_NAME.items() if mark == value)
     return f"--{option} {as_word(value)}"
 
 
 def as_word(text: str) -> str:
-    """In double quotes if it needs any, since those work in every shell."""
+    """In double quotes if it needs any, since cmd.exe knows no others."""
     return text if re.fullmatch(r"[\w./\\:~-]+", text) else f'"{text}"'
 
 

@@ -16,16 +16,16 @@ class Stopped(KeyboardInterrupt):
 
 
 class Signals:
-    """If it `waits`, the first signal is only noted in `pending`. Another one raises at once."""
+    """If it `waits`, a signal is only noted in `pending`. Ctrl-C after that raises at once."""
 
     def __init__(self, waits: bool) -> None:
         self._waits = waits
         self.pending: Stopped | None = None
 
     def receive(self, number: int, frame: FrameType | None) -> None:
-        if self.pending or not self._waits:
+        if not self._waits or (self.pending and number == signal.SIGINT):
             raise Stopped(number)
-        self.pending = Stopped(number)
+        self.pending = self.pending or Stopped(number)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from aether_widgets._api import Run, bookmark_of, load
 from aether_widgets._base import InputError, as_integer
-from aether_widgets._cli.messages import DECIMAL_MARKS, as_flag, report
+from aether_widgets._cli.messages import MARKS_BY_NAME, as_flag, report
 from aether_widgets._files import GridFile, ReadOptions, read_grid_file, rule_in
 
 SAVED = "saved"  # as a value of --step
@@ -48,7 +48,7 @@ def chosen_step(options: Namespace, run: Run) -> int | None:
 def read_grid_as_asked(path: str, options: Namespace) -> GridFile:
     """Also reports whatever was left out or assumed."""
     given = {flag: getattr(options, flag) for flag in ReadOptions._fields}
-    given["decimal"] = DECIMAL_MARKS.get(options.decimal)
+    given["decimal"] = MARKS_BY_NAME.get(options.decimal)
     file = read_grid_file(path, ReadOptions(**given))
     for remark in file.remarks(as_flag):
         report(remark)

@@ -23,7 +23,6 @@ from aether_widgets._drawing.projections import (
     Projection,
     Spot,
     Strip,
-    projection_kind,
     steady_projection,
     tight_projection,
 )
@@ -81,7 +80,6 @@ __all__ = [
     "on_one_scale",
     "overlay_svg",
     "png_of",
-    "projection_kind",
     "require_meaning",
     "require_room_for",
     "round_number_above",

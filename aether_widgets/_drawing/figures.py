@@ -49,6 +49,8 @@ def draw_scene(
         axis.set_major_locator(
             MaxNLocator(most, steps=[1, 2, 5, 10], integer=True, min_n_ticks=least)
         )
+    if scene.is_one_line:
+        ax.set(ylabel="", yticks=[])
     shows_numbers = is_ruled and _write_numbers(scene, image, ax)
     if has_colour_bar or (has_colour_bar is None and not shows_numbers):
         _add_colour_bar(scene, image, ax, is_cramped)

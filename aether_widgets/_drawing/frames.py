@@ -133,15 +133,17 @@ def _axis_ticks(scene: Scene, place: Rectangle, size: FrameSize) -> Iterator[Lin
         yield Line(Rectangle(x, bottom, scaled(1), scaled(5)), "muted")
         yield Label(text, x, bottom + scaled(13), font)
 
+    side_name, bottom_name = scene.projection.axis_names
+    yield Label(bottom_name, left + width // 2, bottom + scaled(29), font)
+    if scene.is_one_line:
+        return
+
     last = window.top + (window.rows - 1) * window.stride
     offsets = round_numbers(window.top, last, max(1, height // scaled(_TICK_SPACING)))
     for offset, text in zip(offsets, number_labels(offsets), strict=True):
         y = top + int(((offset - window.top) / window.stride + 0.5) * height / window.rows)
         yield Line(Rectangle(left - scaled(5), y, scaled(5), scaled(1)), "muted")
         yield Label(text, left - scaled(8), y, font, anchor="end")
-
-    side_name, bottom_name = scene.projection.axis_names
-    yield Label(bottom_name, left + width // 2, bottom + scaled(29), font)
     if window.stride <= _WIDEST_STRIDE_NAMED:
         yield Label(side_name, left - scaled(50), top + height // 2, font, is_turned=True)
 

@@ -12,7 +12,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from html import escape
 from importlib import resources
 from pathlib import Path
@@ -140,13 +140,14 @@ def _html_writer(movie: Movie, path: Path) -> Iterator[AddFrame]:
 @contextmanager
 def _png_writer(movie: Movie, folder: Path) -> Iterator[AddFrame]:
     def add(number: int, picture: Image.Image) -> None:
-        with replacing(folder / f"frame_{number:04}.png") as temporary:
-            temporary.write_bytes(png_of(picture))
+        temporary = frames.enter_context(replacing(folder / f"frame_{number:04}.png"))
+        temporary.write_bytes(png_of(picture))
 
     if folder.is_file():
         raise InputError(f"{folder} is a file, and numbered PNGs need a folder.")
     make_folder(folder)
-    yield add
+    with ExitStack() as frames:  # no frame takes an earlier one's place until all are drawn
+        yield add
     for left_over in folder.glob("frame_" + "[0-9]" * 4 + ".png"):
         if int(left_over.stem[-4:]) >= len(movie.labels):  # the end of an earlier, longer movie
             left_over.unlink()

@@ -12,7 +12,7 @@ from aether_widgets._drawing.colours import ColourScale, choose_colormap, choose
 from aether_widgets._drawing.projections import Projection
 from aether_widgets._drawing.view import View
 from aether_widgets._drawing.windows import Window
-from aether_widgets._engine import Array, Cells, Point, Setup, require_memory
+from aether_widgets._engine import Array, Cells, Numbers, Point, Setup, require_memory
 
 _BYTES_PER_CELL = 24
 
@@ -54,6 +54,11 @@ class Scene:
     def subtitle(self) -> str:
         """Whatever makes this more than a picture of all the values. It may be empty."""
         return "; ".join(caption.text for caption in content_captions(self.view, self.setup.dims))
+
+    @property
+    def is_one_line(self) -> bool:
+        """A line of numbers with no earlier steps, so that going down means nothing."""
+        return isinstance(self.setup, Numbers) and self.setup.dims == 1
 
     def scale_for(self, low: int, high: int) -> ColourScale:
         """The one that it would have if these were its extremes."""

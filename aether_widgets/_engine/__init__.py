@@ -25,7 +25,7 @@ from aether_widgets._engine.setup import (
 )
 from aether_widgets._engine.stepping.activity import Activity, activity_in
 from aether_widgets._engine.stepping.census import Measurement, measurement_of
-from aether_widgets._engine.stepping.compiled.kernels import compile_ahead, compiler_failure
+from aether_widgets._engine.stepping.compiled.kernels import compiler_failure
 from aether_widgets._engine.stepping.compiled.prebuilt import webassembly_kernels
 from aether_widgets._engine.storage.box import cells_of
 from aether_widgets._engine.storage.cells import MAX_DIMS, Cells, Point, axis_names, box_around
@@ -35,7 +35,6 @@ from aether_widgets._engine.storage.integers import (
     MEMORY_LIMIT,
     Array,
     exact_array,
-    maximum_of,
     require_memory,
     widened,
 )
@@ -70,12 +69,10 @@ __all__ = [
     "axis_names",
     "box_around",
     "cells_of",
-    "compile_ahead",
     "compiler_failure",
     "exact_array",
     "is_row",
     "make_setup",
-    "maximum_of",
     "measurement_of",
     "numbers_of",
     "odometer_at",

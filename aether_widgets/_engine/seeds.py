@@ -18,7 +18,7 @@ from aether_widgets._engine.storage.integers import (
 )
 
 
-def read_seed(seed: Any, memory_limit: int | None) -> int | Array:
+def read_seed(seed: Any, memory_limit: int | None, noun: str = "seed") -> int | Array:
     """An int, or a read-only copy of an integer array that has the origin in its middle."""
     if isinstance(seed, Cells):
         seed = _centred(seed, memory_limit)
@@ -27,10 +27,10 @@ def read_seed(seed: Any, memory_limit: int | None) -> int | Array:
             f"The seed must be an integer, not the float {seed!r}. Write 10**9 rather than 1e9."
         )
     if np.ma.is_masked(seed):
-        raise InputError("The seed has masked cells. Fill them first.")
+        raise InputError(f"The {noun} has masked cells. Fill them first.")
     seed = np.asarray(seed) if hasattr(seed, "__array__") else seed
     if is_row(seed):
-        return read_array(seed, "seed", memory_limit)
+        return read_array(seed, noun, memory_limit)
     return as_integer(seed.item() if isinstance(seed, np.ndarray) else seed, "The seed")
 
 

@@ -15,8 +15,7 @@ from aether_widgets._files.disk import (
 )
 from aether_widgets._files.grid_files import (
     GridSource,
-    grid_csv,
-    parse_grid,
+    grid_suffix,
     read_grid,
     read_grid_file,
     rule_in,
@@ -62,11 +61,10 @@ __all__ = [
     "boxed_table",
     "clear_partial_files",
     "csv_text",
-    "grid_csv",
+    "grid_suffix",
     "is_saved_run",
     "make_folder",
     "open_to_read",
-    "parse_grid",
     "read_bytes",
     "read_contents",
     "read_grid",

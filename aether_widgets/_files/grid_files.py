@@ -14,16 +14,17 @@ from aether_widgets._files.reading.npy import is_npy, parse_npy
 from aether_widgets._files.reading.outcome import (
     DECIMAL_MARKS,
     LAYOUTS,
+    Attempt,
     Doubt,
     DoubtError,
     GridFile,
-    Reading,
     ReadOptions,
     as_keyword,
 )
 from aether_widgets._files.reading.sheets import Sheet
 from aether_widgets._files.reading.text_grids import decode, parse_text
 from aether_widgets._files.reading.workbooks import is_workbook, parse_sheets, read_sheets
+from aether_widgets._files.run_reading import is_saved_run
 from aether_widgets._files.tables import csv_text
 from aether_widgets._rules import Rule
 
@@ -69,29 +70,31 @@ class GridSource:
 
     def read(self, options: ReadOptions) -> GridFile:
         _check(options)
-        reading = Reading(options)
+        attempt = Attempt(options)
         try:
-            file = self._parse(reading)
+            file = self._parse(attempt)
         except DoubtError as error:
             raise DoubtError(self._named(error.doubt)) from None
         except (InputError, MemoryLimitError) as error:
             raise type(error)(f"{self.name}: {error}") from None
-        notes = (f"{self.name}: {' '.join(reading.notes)}",) if reading.notes else ()
-        return file._replace(notes=notes, assumed=tuple(map(self._named, reading.assumed)))
+        notes = (f"{self.name}: {' '.join(attempt.notes)}",) if attempt.notes else ()
+        return file._replace(notes=notes, assumed=tuple(map(self._named, attempt.assumed)))
 
     @cached_property
     def _sheets(self) -> list[Sheet]:
         return read_sheets(self._data)
 
-    def _parse(self, reading: Reading) -> GridFile:
+    def _parse(self, attempt: Attempt) -> GridFile:
+        if is_saved_run(self._data):
+            raise InputError("this is a saved run, not a grid. Open it with load, or --resume.")
         if is_workbook(self._data):
-            return GridFile(parse_sheets(self._sheets, reading))
-        if reading.options.sheet is not None:
+            return GridFile(parse_sheets(self._sheets, attempt))
+        if attempt.options.sheet is not None:
             raise InputError("this is not a workbook, so it has no sheets.")
         if is_npy(self._data):
             return GridFile(parse_npy(self._data))
         text = decode(self._data)
-        return parse_life_pattern(text, reading) or GridFile(parse_text(text, reading))
+        return parse_life_pattern(text, attempt) or GridFile(parse_text(text, attempt))
 
     def _named(self, doubt: Doubt) -> Doubt:
         return doubt._replace(question=f"{self.name}: {doubt.question}")
@@ -118,8 +121,8 @@ def write_grid_file(
     grid: ArrayLike, path: FilePath, rule: Rule | None = None, memory_limit: int | None = None
 ) -> None:
     """An RLE file also names the rule."""
-    values = np.atleast_1d(np.asarray(read_seed(grid, memory_limit)))
-    suffix = as_path(path).suffix.lower()
+    values = np.atleast_1d(np.asarray(read_seed(grid, memory_limit, "grid")))
+    suffix = grid_suffix(path, values.ndim)
     if suffix == ".npy":
         if values.dtype != np.int64:
             raise InputError(".npy cannot hold values beyond 64 bits. Use .csv, or run.save().")
@@ -127,12 +130,20 @@ def write_grid_file(
             np.save(file, values, allow_pickle=False)
     elif suffix == ".rle":
         write_text(path, rle_text(values, rule))
-    elif suffix != ".csv":
-        raise InputError(f"A grid is written as .csv, .npy or .rle, not as {as_path(path).name!r}.")
-    elif values.ndim > 2:
-        raise InputError(f"CSV cannot hold {values.ndim} axes. Write grid.plane(), or use .npy.")
     else:
         write_text(path, grid_csv(values))
+
+
+def grid_suffix(path: FilePath, dims: int) -> str:
+    """The file's type, if it can hold a grid with so many axes."""
+    suffix = as_path(path).suffix.lower()
+    if suffix not in (".csv", ".npy", ".rle"):
+        raise InputError(f"A grid is written as .csv, .npy or .rle, not as {as_path(path).name!r}.")
+    if dims > 2 and suffix != ".npy":
+        raise InputError(
+            f"{suffix[1:].upper()} cannot hold {dims} axes. Use .npy, or write a plane."
+        )
+    return suffix
 
 
 def grid_csv(values: Array) -> str:

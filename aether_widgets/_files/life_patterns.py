@@ -8,7 +8,7 @@ import numpy as np
 
 from aether_widgets._base import InputError, describe
 from aether_widgets._engine import Array, require_memory
-from aether_widgets._files.reading.outcome import GridFile, Reading, quoted
+from aether_widgets._files.reading.outcome import Attempt, GridFile, quoted
 from aether_widgets._files.reading.text_rows import batches, lines_of
 from aether_widgets._rules import NextStateRule, Rule, rule_named
 
@@ -26,12 +26,12 @@ _STATES = {"b": 0, ".": 0, "o": 1} | {letter: 1 + i for i, letter in enumerate(_
 _LINE_WIDTH = 70
 
 
-def parse_life_pattern(text: str, reading: Reading) -> GridFile | None:
+def parse_life_pattern(text: str, attempt: Attempt) -> GridFile | None:
     """None if the text is in none of these formats."""
     if re.match(r"\s*+#Life[^\S\n]++\S", text, re.I):
-        return GridFile(_parse_life_106(text, reading))
+        return GridFile(_parse_life_106(text, attempt))
     if _RLE_BEGINNING.match(_first_line(text, comment_marks="#")):
-        return _parse_rle(_without_comments(text, "#", reading), reading)
+        return _parse_rle(_without_comments(text, "#", attempt), attempt)
     if "!" in text and _RLE_BODY.fullmatch(text, _preamble_length(text, "#")):
         raise InputError("this looks like RLE with no first line, such as: x = 3, y = 3")
     top = _first_line(text, comment_marks="!#")
@@ -39,7 +39,7 @@ def parse_life_pattern(text: str, reading: Reading) -> GridFile | None:
         return None
     if (block := _BLOCK_PLACE.search(text)) and _BLOCK_PLACE.search(text, block.end()):
         raise InputError("this is Life 1.05, in several blocks. Save it as RLE.")
-    return GridFile(_parse_cells(text, reading))
+    return GridFile(_parse_cells(text, attempt))
 
 
 def _preamble_length(text: str, comment_marks: str) -> int:
@@ -54,7 +54,7 @@ def _first_line(text: str, comment_marks: str) -> str:
     return text[start : end if end >= 0 else None].rstrip()
 
 
-def _without_comments(text: str, marks: str, reading: Reading) -> str:
+def _without_comments(text: str, marks: str, attempt: Attempt) -> str:
     """Every line that is left is stripped."""
     starts, count, kept = tuple(marks), 0, []
     for lines in batches(text):
@@ -63,7 +63,7 @@ def _without_comments(text: str, marks: str, reading: Reading) -> str:
         if plain:
             kept.append("\n".join(plain))
     comments = (line for line in map(str.strip, lines_of(text)) if line.startswith(starts))
-    reading.leave_out("comment line", count, comments)
+    attempt.leave_out("comment line", count, comments)
     return "\n".join(kept)
 
 
@@ -110,7 +110,7 @@ def _rule_field(rule: Rule | None) -> str:
     return f", rule = {'B3/S23' if rule.name == 'life' else rule.name.replace('rule', 'W')}"
 
 
-def _parse_rle(text: str, reading: Reading) -> GridFile:
+def _parse_rle(text: str, attempt: Attempt) -> GridFile:
     first, _, rest = text.lstrip().partition("\n")
     header = _RLE_HEADER.fullmatch(first)
     if not header:
@@ -121,7 +121,7 @@ def _parse_rle(text: str, reading: Reading) -> GridFile:
     if not end:
         raise InputError("this RLE file is cut short: it does not end with a !")
     if remark.strip():
-        reading.notes.append(f"Left out what follows the pattern: {quoted(remark.strip())}.")
+        attempt.notes.append(f"Left out what follows the pattern: {quoted(remark.strip())}.")
     row = column = 0
     for item in _RLE_ITEM.finditer(body.translate(dict.fromkeys(map(ord, " \t\n\f\v\xa0")))):
         count, mark = int(item[1] or 1), item[2]
@@ -140,9 +140,9 @@ def _parse_rle(text: str, reading: Reading) -> GridFile:
     return GridFile(cells, header[3] or None)
 
 
-def _parse_cells(text: str, reading: Reading) -> Array:
+def _parse_cells(text: str, attempt: Attempt) -> Array:
     """Rows may leave off their dead ends, and so may be empty."""
-    body, width = _without_comments(text, "!#", reading).strip("\n"), 0
+    body, width = _without_comments(text, "!#", attempt).strip("\n"), 0
     for lines in batches(body):
         for line in dict.fromkeys(lines):
             if not _CELLS_ROW.fullmatch(line):
@@ -157,13 +157,13 @@ def _parse_cells(text: str, reading: Reading) -> Array:
     return cells
 
 
-def _parse_life_106(text: str, reading: Reading) -> Array:
+def _parse_life_106(text: str, attempt: Attempt) -> Array:
     """Each line has the x and y of one live cell. The result is the box around them."""
     first, _, rest = text.lstrip().partition("\n")
     if first.split(maxsplit=2)[1] != "1.06":
         raise InputError(f"it says {describe(first)}, and only 1.06 can be read. Save it as RLE.")
     points = array("i")
-    for lines in batches(_without_comments(rest, "#", reading)):
+    for lines in batches(_without_comments(rest, "#", attempt)):
         for line in filter(None, dict.fromkeys(lines)):
             if not (found := _COORDINATES.fullmatch(line)):
                 row = _row_of(line, text)

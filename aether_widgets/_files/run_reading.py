@@ -136,7 +136,12 @@ def _read_steps(archive: "_Archive", timeline: Timeline) -> Work[None]:
             proof[step] = cells
         yield None
     for step, entry in archive.history().items():
-        timeline.add_landmark(step, archive.cells(entry, setup))
+        cells = archive.cells(entry, setup)
+        timeline.add_landmark(step, cells)
+        if "odometer" in entry:
+            timeline.counting.add_landmark(
+                step, cells.with_odometer(archive.odometer(entry, setup))
+            )
         yield None
     if final_step is not None:
         yield from confirm_rest(timeline)

@@ -21,7 +21,13 @@ from aether_widgets._files.run_format import (
     kind_of,
     odometer_member,
 )
-from aether_widgets._files.saved_history import landmark_steps, steps_just_before, steps_proving
+from aether_widgets._files.saved_history import (
+    best_source,
+    landmark_steps,
+    steps_just_before,
+    steps_proving,
+    steps_to_show,
+)
 
 # History fills a file up to the first of these sizes that the file has not passed without it.
 # So it never makes one too large for a panel, which opens 8 MB.
@@ -52,13 +58,12 @@ def write_run(
     if setup.rule.function:  # a first and a last move let `load` notice some other function
         wanted |= {1, reached - 1}
     at_hand = yield from steps_just_before(timeline, reached, may_compute)
-    at_hand |= _counted_steps(timeline, [reached, bookmark.step if bookmark else 0])
+    at_hand |= steps_to_show(timeline, [reached, *([bookmark.step] if bookmark else [])])
     for step in sorted(step for step in {*wanted, *at_hand} if 0 < step <= reached):
         cells = at_hand[step] if step in at_hand else (yield from timeline.seek(step))
-        entry, members[grid_member(step)] = pack_cells(cells, limit)
-        if cells.odometer:
-            entry["odometer"], members[odometer_member(step)] = pack_cells(cells.odometer, limit)
-        grids.append({"step": step, **entry})
+        entry, contents = _packed(step, cells, limit)
+        grids.append(entry)
+        members |= contents
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -86,9 +91,13 @@ def write_run(
         _add(archive, HISTORY, _as_json(history))
 
 
-def _counted_steps(timeline: Timeline, steps: list[int]) -> dict[int, Cells]:
-    """For each step, the latest one up to it whose odometer is at hand."""
-    return dict(map(timeline.counting.nearest_kept, steps)) if timeline.has_counted else {}
+def _packed(step: int, cells: Cells, memory_limit: int) -> tuple[_Entry, dict[str, bytes]]:
+    """A step's entry, and its members."""
+    members = {}
+    entry, members[grid_member(step)] = pack_cells(cells, memory_limit)
+    if cells.odometer:
+        entry["odometer"], members[odometer_member(step)] = pack_cells(cells.odometer, memory_limit)
+    return {"step": step, **entry}, members
 
 
 def _add_landmarks(
@@ -100,13 +109,14 @@ def _add_landmarks(
     for done, wanted in enumerate(steps):
         yield Progress("Saving history", done, len(steps), "step")
         sizes = _sizes_in(archive)
-        if sum(sizes) + max(sizes) > budget:
+        if sum(sizes) + max(sizes) * (1 + timeline.has_counted) > budget:
             break
-        step, cells = timeline.nearest_kept(wanted)
+        step, cells = best_source(timeline, wanted).nearest_kept(wanted)
         if step == wanted:  # other work may have dropped it
-            entry, content = pack_cells(cells, timeline.memory_limit)
-            _add(archive, grid_member(step), content)
-            history.append({"step": step, **entry})
+            entry, contents = _packed(step, cells, timeline.memory_limit)
+            for name, content in contents.items():
+                _add(archive, name, content)
+            history.append(entry)
     return sorted(history, key=lambda entry: entry["step"])
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from aether_widgets._analysis import QUANTITIES
 from aether_widgets._base import InputError, MemoryLimitError, Work, until
 from aether_widgets._engine import Cells, Cycle, Timeline
 
-STEPS_JUST_BEFORE = 2  # as far as any view looks back
+STEPS_JUST_BEFORE = max(quantity.steps_back for quantity in QUANTITIES.values())
 # For those, a save may always compute an eighth of the run again. More than that gets this long.
 _PARTS_OF_THE_RUN, _PATIENCE_SECONDS = 8, 2
 # In 128ths of the run, the most useful first: evenly spread, and closer together near the end
@@ -23,9 +24,29 @@ class _Claim(NamedTuple):
     are_equal: bool
 
 
+def best_source(timeline: Timeline, step: int) -> Timeline:
+    """The twin that counts, if it has come so far, since its cells bring their odometers."""
+    has_odometer = timeline.has_counted and step <= timeline.counting.reached
+    return timeline.counting if has_odometer else timeline
+
+
+def steps_to_show(timeline: Timeline, steps: list[int]) -> dict[int, Cells]:
+    """What is at hand for any view of these steps: those just before, and the nearest odometer."""
+    found: dict[int, Cells] = {}
+    for step in map(timeline.earliest_like, steps):
+        for near in range(max(step - STEPS_JUST_BEFORE, 0), step + 1):
+            for source in (timeline, best_source(timeline, near)):
+                if source.latest_kept(near) == near:
+                    found.update([source.nearest_kept(near)])
+    if timeline.has_counted:
+        found.update(map(timeline.counting.nearest_kept, steps))
+    return found
+
+
 def steps_just_before(timeline: Timeline, step: int, may_compute: bool) -> Work[dict[int, Cells]]:
     """Those that are cheap to get. A save must never fail for their sake."""
     deadline, found = time.monotonic() + _PATIENCE_SECONDS, {}
+    timeline = best_source(timeline, step)
     with suppress(MemoryLimitError):
         for before in range(max(step - STEPS_JUST_BEFORE, 0), step):
             distance = before - timeline.latest_kept(before)
@@ -40,7 +61,8 @@ def steps_just_before(timeline: Timeline, step: int, may_compute: bool) -> Work[
 
 def landmark_steps(timeline: Timeline, last: int) -> list[int]:
     """Steps that are kept anyway, so that saving them computes nothing."""
-    steps = (timeline.latest_kept(last * place // 128) for place in _LANDMARKS)
+    places = (last * place // 128 for place in _LANDMARKS)
+    steps = (best_source(timeline, place).latest_kept(place) for place in places)
     return [step for step in dict.fromkeys(steps) if step]
 
 

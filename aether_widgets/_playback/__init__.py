@@ -1,9 +1,10 @@
 """The state behind the panels, and the driver that does their work in slices. No widgets."""
 
 from aether_widgets._playback.downloads import Download, Downloads, possible_downloads
-from aether_widgets._playback.driver import DRIVER, Alarm, Driver, Job
+from aether_widgets._playback.driver import DRIVER, Alarm
+from aether_widgets._playback.file_opener import FileOpener
 from aether_widgets._playback.file_questions import Alternative, FileQuestion, Preview
-from aether_widgets._playback.links import LINK_PARTS, link_query, read_link
+from aether_widgets._playback.links import link_query, read_link
 from aether_widgets._playback.navigation import Navigator
 from aether_widgets._playback.player import FRAME_RATE, SPEEDS, Direction, Player
 from aether_widgets._playback.plotter import Plotter
@@ -14,7 +15,6 @@ from aether_widgets._playback.starts import StartEditor
 __all__ = [
     "DRIVER",
     "FRAME_RATE",
-    "LINK_PARTS",
     "MAX_STEP",
     "SPEEDS",
     "Alarm",
@@ -22,9 +22,8 @@ __all__ = [
     "Direction",
     "Download",
     "Downloads",
-    "Driver",
+    "FileOpener",
     "FileQuestion",
-    "Job",
     "Landmark",
     "Navigator",
     "Player",

@@ -4,7 +4,6 @@ One rule decides what becomes of the view. A new run is shown whole, so it loses
 wedge and locked colours. It keeps what the cells show and their colours. Painting keeps both.
 """
 
-import io
 import operator
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -12,14 +11,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from aether_widgets._api import PATTERNS, Preset
-from aether_widgets._base import describe, finish
 from aether_widgets._drawing import (
     FRAMING_OPTIONS,
     SLICE_OPTIONS,
     View,
     make_view,
     meaningless_options,
-    saved_view,
     span_holding,
 )
 from aether_widgets._engine import (
@@ -32,19 +29,9 @@ from aether_widgets._engine import (
     read_seed,
     without_empty_border,
 )
-from aether_widgets._files import (
-    GridSource,
-    ReadOptions,
-    Refusal,
-    as_keyword,
-    is_saved_run,
-    read_run,
-    rule_in,
-)
-from aether_widgets._playback.file_questions import Alternative, FileQuestion, read_or_ask
 from aether_widgets._playback.player import Player
 from aether_widgets._playback.requests import Landmark
-from aether_widgets._rules import RuleFunction, RuleLike, find_rule
+from aether_widgets._rules import Rule, RuleLike, find_rule
 
 _UNDO_STEPS = 200
 _UNDO_BYTES = 32_000_000
@@ -76,12 +63,6 @@ class StartEditor:
         self._history: list[_Earlier] = []
         self._regions_drawn = 0
         self._stroke_value = 1
-        self._question: FileQuestion | None = None
-
-    @property
-    def question(self) -> FileQuestion | None:
-        """It waits while the run is changed, since the rule may be chosen to suit the file."""
-        return self._question
 
     @property
     def setup(self) -> Setup:
@@ -90,6 +71,11 @@ class StartEditor:
     @property
     def can_undo(self) -> bool:
         return bool(self._history)
+
+    @property
+    def rules_used(self) -> list[Rule]:
+        """The latest first."""
+        return [self.setup.rule, *(earlier.setup.rule for earlier in reversed(self._history))]
 
     def origin_of(self, setup: Setup) -> SeedOrigin | None:
         return self._origins.get(setup)
@@ -150,21 +136,10 @@ class StartEditor:
             PATTERNS[name], SeedOrigin(f"aw.PATTERNS[{name!r}]"), None if suits else "life"
         )
 
-    def open_file(self, name: str, data: bytes) -> None:
-        """A grid file, or a saved run. A file that leaves a doubt becomes the `question`."""
-        self.drop_question()
-        if is_saved_run(data):
-            self._open_run(name, data)
-        else:
-            self._open_grid(GridSource(data, name), ReadOptions())
-
-    def answer(self, question: FileQuestion, alternative: Alternative) -> None:
-        """If the run cannot take that grid, the question stays."""
-        if question is self._question:
-            self._open_grid(question.source, alternative.options)
-
-    def drop_question(self) -> None:
-        self._ask(None)
+    def open_run(self, timeline: Timeline, view: View, step: int, origin: SeedOrigin) -> None:
+        self._origins[timeline.setup] = origin
+        self._remember()
+        self._show(timeline, view, step)
 
     def make_room_to_paint(self) -> None:
         """Goes to the start, and holds the picture's scale so that it keeps still under a brush."""
@@ -237,46 +212,6 @@ class StartEditor:
             return self._with_same_seed(edges=edges, shape=shape)
         seed = without_empty_border(seed, self._timeline.memory_limit)
         return self._changed(seed=seed, edges=edges, shape=np.maximum(shape, seed.shape))
-
-    def _open_grid(self, source: GridSource, options: ReadOptions) -> None:
-        file = read_or_ask(source, options)
-        if isinstance(file, FileQuestion):
-            self._ask(file)
-            return
-        given = [
-            as_keyword(*option) for option in options._asdict().items() if option[1] is not None
-        ]
-        code = f"aw.read_grid({', '.join([repr(source.name), *given])})"
-        seed, rule = file.cells, rule_in(file, source.name)
-        if rule is None and self.setup.dims == 1 and seed.shape[:-1] == (1,):
-            seed, code = seed[0], f"{code}[0]"  # a text file has rows even for a line
-        self.set_seed(seed, SeedOrigin(code, source.name, file.notes), rule)
-        self.drop_question()
-
-    def _ask(self, question: FileQuestion | None) -> None:
-        self._question = question
-        self._player.dismiss_problem()
-        self._player.announce()
-
-    def _open_run(self, name: str, data: bytes) -> None:
-        def function_named(wanted: str | None) -> RuleFunction | None:
-            rules = [self.setup.rule, *(earlier.setup.rule for earlier in reversed(self._history))]
-            own = [rule.function for rule in rules if rule.function and rule.name == wanted]
-            if wanted is not None and not own:
-                raise Refusal(
-                    f"was made with your own rule {describe(wanted)}. Open it in an explorer "
-                    "that has that rule"
-                )
-            return own[0] if own else None
-
-        limits = self._timeline.memory_limit, self._timeline.cache_bytes
-        timeline, bookmark = finish(read_run(io.BytesIO(data), name, function_named, *limits))
-        step, options = bookmark or (timeline.reached, {})
-        view = saved_view(options, timeline.setup.dims)
-        rule = f", {timeline.setup.rule.name}" if timeline.setup.rule.function else ""
-        self._origins[timeline.setup] = SeedOrigin(f"aw.load({name!r}{rule}).seed", name)
-        self._remember()
-        self._show(timeline, view, step)
 
     def _assign(self, setup: Setup) -> None:
         """For a program, so it is done when this returns, and keeps the view wherever that fits.

@@ -1,8 +1,7 @@
 """The course: checks, exercises, predictions, worksheets and marking. None of it needs widgets."""
 
 from aether_widgets._teaching.answer_checking import check_answer
-from aether_widgets._teaching.course import EXERCISES, LESSON_OF, check
-from aether_widgets._teaching.exercises import GridExercise, NumberExercise
+from aether_widgets._teaching.course import check
 from aether_widgets._teaching.lesson_copies import (
     SOLUTIONS,
     START_PAGE,
@@ -14,7 +13,6 @@ from aether_widgets._teaching.mark_sheet import class_summary, marks_csv
 from aether_widgets._teaching.marking import mark_folder
 from aether_widgets._teaching.predictions import (
     Question,
-    forget_records,
     has_record,
     pose,
     restore_records,
@@ -32,13 +30,9 @@ from aether_widgets._teaching.rule_checking import check_rule
 from aether_widgets._teaching.worksheets import Worksheets
 
 __all__ = [
-    "EXERCISES",
-    "LESSON_OF",
     "METADATA_KEY",
     "SOLUTIONS",
     "START_PAGE",
-    "GridExercise",
-    "NumberExercise",
     "Question",
     "Report",
     "Worksheets",
@@ -49,7 +43,6 @@ __all__ = [
     "check_rule",
     "class_summary",
     "copy_lessons",
-    "forget_records",
     "has_record",
     "is_installed_copy",
     "mark_folder",

@@ -2,8 +2,13 @@
 
 from aether_widgets._widgets.comparison import Comparison
 from aether_widgets._widgets.explorer import Explorer
-from aether_widgets._widgets.front_end import Screen
 from aether_widgets._widgets.linked_explorer import FRONT_PRESET, LinkedExplorer
 from aether_widgets._widgets.prediction import Prediction
 
-__all__ = ["FRONT_PRESET", "Comparison", "Explorer", "LinkedExplorer", "Prediction", "Screen"]
+__all__ = [
+    "FRONT_PRESET",
+    "Comparison",
+    "Explorer",
+    "LinkedExplorer",
+    "Prediction",
+]

@@ -14,7 +14,7 @@ def odometer_at(timeline: Timeline, step: int) -> Work[Cells]:
     while like != counting.earliest_like(step):  # a seek may find out how the run ends
         like = counting.earliest_like(step)
         cells = yield from counting.seek(like)
-    timeline.catch_up_with_counting()
+    _catch_up(timeline)
     assert cells.odometer and like is not None
     skipped = step - like
     # A single source rests only when no cell gives, since its outermost giver would change another.
@@ -29,3 +29,14 @@ def odometer_at(timeline: Timeline, step: int) -> Work[Cells]:
     return cells.odometer.plus(
         after.odometer.plus(before.odometer, -1), skipped // counting.cycle.period
     )
+
+
+def _catch_up(timeline: Timeline) -> None:
+    """Takes over the twin's furthest step and its end, so that neither is computed again."""
+    twin = timeline.counting
+    final_step, cycle = twin.final_step, twin.cycle  # first: they are never beyond `reached`
+    step, cells = twin.nearest_kept(twin.reached)
+    if step > timeline.reached:
+        timeline.remember(step, cells.with_odometer(None))
+    if timeline.end is None:
+        timeline.final_step, timeline.cycle = final_step, cycle

@@ -16,7 +16,7 @@ class Snapshot:
 
     def __init__(self, timeline: Timeline, step: int, cells: Cells) -> None:
         self.setup, self.step, self.cells = timeline.setup, step, cells
-        self._first_limit = timeline.memory_limit
+        self._first_limit, self._cycle = timeline.memory_limit, timeline.cycle
         self._timeline: weakref.ref[Timeline] | None = weakref.ref(timeline)
 
     @property
@@ -38,7 +38,8 @@ class Snapshot:
         if self._timeline and (alive := self._timeline()):
             return alive
         replay = Timeline(self.setup, self._first_limit, _REPLAY_CACHE_BYTES)
-        replay.remember(self.steps_before, self.cells)
+        replay.cycle = self._cycle
+        replay.remember(replay.earliest_like(self.steps_before), self.cells)
         return replay
 
     def __getstate__(self) -> dict[str, Any]:

@@ -159,16 +159,6 @@ class Timeline:
         """Takes over a step that was computed elsewhere."""
         self._checkpoints.visit(step, cells)
 
-    def catch_up_with_counting(self) -> None:
-        """Takes over the twin's furthest step and its end, so that neither is computed again."""
-        twin = self.counting
-        final_step, cycle = twin.final_step, twin.cycle  # first: they are never beyond `reached`
-        step, cells = twin.nearest_kept(twin.reached)
-        if step > self.reached:
-            self.remember(step, cells.with_odometer(None))
-        if self.end is None:
-            self.final_step, self.cycle = final_step, cycle
-
     def add_landmark(self, step: int, cells: Cells) -> None:
         """Like `remember`, for a step that is to be kept for long."""
         self._checkpoints.adopt(step, cells)

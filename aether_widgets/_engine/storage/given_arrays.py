@@ -19,8 +19,6 @@ def is_row(item: Any) -> bool:
 
 def read_array(given: Any, noun: str, memory_limit: int | None) -> Array:
     """A read-only copy, as int64 or Python integers. Errors call it the `noun`."""
-    if np.ma.is_masked(given):
-        raise InputError(f"The {noun} has masked cells. Fill them first.")
     given = _indexable(given)
     shape = given.shape if isinstance(given, np.ndarray) else _shape_by_first_items(given)
     if not 0 < len(shape) <= MAX_DIMS or 0 in shape:
@@ -46,6 +44,8 @@ def read_array(given: Any, noun: str, memory_limit: int | None) -> Array:
 
 def _indexable(row: Any) -> Any:
     """A DataFrame or a `Grid` has indices of its own."""
+    if np.ma.is_masked(row):
+        raise InputError("This array has masked cells. Fill them first.")
     return np.asarray(row) if hasattr(row, "__array__") else row
 
 

@@ -19,13 +19,13 @@ from aether_widgets._files.reading.cells import (
     position_of,
     true_span,
 )
-from aether_widgets._files.reading.outcome import Reading
+from aether_widgets._files.reading.outcome import Attempt
 
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 _MOST_TITLES = 20_000
 
 
-class Block(NamedTuple):
+class CodedTable(NamedTuple):
     """A rectangle of coded cells."""
 
     codes: Array
@@ -45,7 +45,7 @@ class Block(NamedTuple):
     def column(self, number: int) -> Strip:
         return Strip(self.codes[:, number], self.book)
 
-    def without(self, rows: int, columns: int) -> "Block":
+    def without(self, rows: int, columns: int) -> "CodedTable":
         """Drops so many from the top and from the left."""
         return self._replace(
             codes=self.codes[rows:, columns:],
@@ -92,7 +92,7 @@ def without_first(rows: Rows, count: int) -> Rows:
     return rows._replace(kinds=kinds, widths=rows.widths[count:], codes=codes)
 
 
-def without_titles(rows: Rows, reading: Reading, header_row: int | None = None) -> Rows:
+def without_titles(rows: Rows, attempt: Attempt, header_row: int | None = None) -> Rows:
     """Drops words above the table, but for a header. The number of its row may be known."""
     titles: list[str] = []
     start = 0
@@ -105,7 +105,7 @@ def without_titles(rows: Rows, reading: Reading, header_row: int | None = None) 
             raise InputError(f"it begins with more than {_MOST_TITLES:,} lines of words.")
         titles.append(" ".join(map(str.strip, itertools.islice(row.filled(), 30))))
         start += width
-    reading.leave_out("title line", len(titles), titles)
+    attempt.leave_out("title line", len(titles), titles)
     return without_first(rows, len(titles))
 
 
@@ -121,9 +121,9 @@ def _is_title(row: Strip, rows: Rows, is_last: bool) -> bool:
     return len(row) < table_width
 
 
-def framed(rows: Rows, reading: Reading) -> Block:
+def framed(rows: Rows, attempt: Attempt) -> CodedTable:
     """Where zeros are left blank in text, an empty border around the pattern is part of it."""
-    _check_empty_lines(rows, reading)
+    _check_empty_lines(rows, attempt)
     filled = equal_rows(rows)
     has_cells = rows.kinds >= Kind.BLANKS
     is_filled = rows.kinds[has_cells] == Kind.FILLED
@@ -143,7 +143,7 @@ def framed(rows: Rows, reading: Reading) -> Block:
         spaced[is_filled[down.start : down.stop]] = codes
         codes = spaced
 
-    return Block(
+    return CodedTable(
         codes, rows, lambda row, column: (position_of(has_cells, down[row]), across[column])
     )
 
@@ -160,7 +160,7 @@ def equal_rows(rows: Rows) -> Array:
     )
 
 
-def _check_empty_lines(rows: Rows, reading: Reading) -> None:
+def _check_empty_lines(rows: Rows, attempt: Attempt) -> None:
     """An empty line between rows is passed over only if it cannot be a row of zeros."""
     if not len(rows.widths):
         return
@@ -182,4 +182,4 @@ def _check_empty_lines(rows: Rows, reading: Reading) -> None:
             "Fill it or delete it."
         )
     gaps = plural(int(np.count_nonzero(is_empty)), "empty line")
-    reading.notes.append(f"Left out {gaps} between rows, from row {line + 1} on.")
+    attempt.notes.append(f"Left out {gaps} between rows, from row {line + 1} on.")

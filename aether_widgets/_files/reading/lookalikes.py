@@ -10,9 +10,9 @@ import numpy as np
 from aether_widgets._base import InputError
 from aether_widgets._engine import Array, require_memory
 from aether_widgets._files.reading.cells import BLANK, Rows, Strip, is_name
-from aether_widgets._files.reading.framing import Block, even_tail, without_first
+from aether_widgets._files.reading.framing import CodedTable, even_tail, without_first
 from aether_widgets._files.reading.labels import first_line_choices
-from aether_widgets._files.reading.outcome import Choice, Doubt, Reading, quoted
+from aether_widgets._files.reading.outcome import Attempt, Choice, Doubt, quoted
 
 _SAMPLE = 1000  # so many rows are enough to raise a doubt
 _DIGITS = re.compile(r"[0-9]+")
@@ -21,10 +21,10 @@ _ROW_NAMES = {"y", "i", "r", "row", "rows", "var1", "x1", "level_0", "dim_0"}
 _COLUMN_NAMES = {"x", "j", "c", "col", "cols", "column", "var2", "x2", "level_1", "dim_1"}
 
 
-def check_decimal_commas(rows: Rows, reading: Reading) -> None:
+def check_decimal_commas(rows: Rows, attempt: Attempt) -> None:
     """5,00 on each line may be one number or two."""
     tail = even_tail(rows)
-    if rows.separator != "," or tail.shape[1] != 2 or reading.options.decimal:
+    if rows.separator != "," or tail.shape[1] != 2 or attempt.options.decimal:
         return
     pairs = [tuple(Strip(row, rows.book)) for row in tail[: _SAMPLE + 1]]
     has_header = is_name(pairs[0][0])
@@ -42,12 +42,12 @@ def check_decimal_commas(rows: Rows, reading: Reading) -> None:
             "decimal",
             (Choice("commas separate columns", "."), Choice("commas mark decimals", ",")),
         )
-        reading.raise_or_assume(doubt, is_first_likely=places == 1 or has_header)
+        attempt.raise_or_assume(doubt, is_first_likely=places == 1 or has_header)
 
 
-def without_size_line(rows: Rows, reading: Reading) -> Rows:
+def without_size_line(rows: Rows, attempt: Attempt) -> Rows:
     """Some programs begin with the numbers of rows and columns, or with the side of a square."""
-    if len(rows.widths) < 3 or reading.options.header is False:
+    if len(rows.widths) < 3 or attempt.options.header is False:
         return rows
     first = Strip(rows.codes[: rows.widths[0]], rows.book).filled()
     shape = [len(rows.widths) - 1, int(rows.widths[-1])]
@@ -56,16 +56,16 @@ def without_size_line(rows: Rows, reading: Reading) -> Rows:
         sizes.append(shape[:1])
     if len(first) > 2 or first.codes.tolist() not in sizes:
         return rows
-    if rows.widths[0] != shape[1] and reading.options.header is None:
-        reading.notes.append(f"Left out the line that gives the size: {quoted(' '.join(first))}.")
+    if rows.widths[0] != shape[1] and attempt.options.header is None:
+        attempt.notes.append(f"Left out the line that gives the size: {quoted(' '.join(first))}.")
         return without_first(rows, 1)
-    if reading.options.header is None:
+    if attempt.options.header is None:
         question = f"the first row, {quoted(' '.join(first))}, could give the size of the rest."
-        reading.assumed.append(Doubt(question, "header", first_line_choices("row", "the size")))
+        attempt.assumed.append(Doubt(question, "header", first_line_choices("row", "the size")))
     return rows
 
 
-def check_digits(block: Block, reading: Reading) -> None:
+def check_digits(block: CodedTable, attempt: Attempt) -> None:
     """0110 on a line may be one number or four cells."""
     if block.codes.shape[1] != 1:
         return
@@ -83,11 +83,11 @@ def check_digits(block: Block, reading: Reading) -> None:
             (Choice("each line is one number", "table"), Choice("each digit is a cell", "digits")),
         )
         is_unlike_numbers = bool(padded) and is_rectangle and width > 2
-        reading.raise_or_assume(doubt, is_first_likely=not is_unlike_numbers)
+        attempt.raise_or_assume(doubt, is_first_likely=not is_unlike_numbers)
 
 
-def digits_of(block: Block) -> Array:
-    if block.codes.shape[1] != 1 or not block.codes.size:
+def digits_of(block: CodedTable) -> Array:
+    if block.codes.shape[1] != 1:
         raise InputError("a grid of digits must have one unbroken run of digits on each line.")
     width, digits = len(block.column(0).first), bytearray()
     for row, line in enumerate(block.column(0)):
@@ -100,7 +100,7 @@ def digits_of(block: Block) -> Array:
     return (np.frombuffer(digits, np.uint8) - ord("0")).astype(np.int64).reshape(-1, width)
 
 
-def refuse_melted(block: Block) -> None:
+def refuse_melted(block: CodedTable) -> None:
     """Melting puts all columns into one, beside the names that they had."""
     if [name.lower() for name in Strip(block.codes[0, -2:], block.book)] == ["variable", "value"]:
         names = block.codes[1:, -2]
@@ -108,7 +108,7 @@ def refuse_melted(block: Block) -> None:
             raise InputError("this is a melted table, one value to a row. Save it before melting.")
 
 
-def check_list(block: Block, names: list[str], reading: Reading) -> None:
+def check_list(block: CodedTable, names: list[str], attempt: Attempt) -> None:
     """Each row may give the place and the value of one cell, as in R's and pandas' long tables."""
     width, places = block.codes.shape[1], block.codes[:_SAMPLE, :2].tolist()
     if width not in (2, 3) or len(set(map(tuple, places))) < len(places):
@@ -120,8 +120,9 @@ def check_list(block: Block, names: list[str], reading: Reading) -> None:
             "layout",
             (Choice("the table is the grid", "table"), Choice("each row lists one cell", "list")),
         )
+        keeps_first_column = attempt.options.index is False
         has_values = is_named and names[2:] not in ([], ["z"], ["k"], ["x3"], ["var3"])
-        reading.raise_or_assume(doubt, is_first_likely=not has_values)
+        attempt.raise_or_assume(doubt, is_first_likely=not has_values or keeps_first_column)
 
 
 def _are_in_order(places: list[list[int]]) -> bool:
@@ -134,7 +135,7 @@ def _are_in_order(places: list[list[int]]) -> bool:
     )
 
 
-def listed_cells(table: Array, names: list[str], reading: Reading) -> Array:
+def listed_cells(table: Array, names: list[str], attempt: Attempt) -> Array:
     """The box around the cells. With no column of values, each holds 1."""
     if table.shape[1] not in (2, 3):
         raise InputError("a list of cells must have two columns of places, and may have values.")
@@ -150,5 +151,5 @@ def listed_cells(table: Array, names: list[str], reading: Reading) -> Array:
     cells = np.zeros(height * width, table.dtype)
     cells[places] = table[:, 2] if table.shape[1] == 3 else 1
     order = "column and then its row" if begins_across else "row and then its column"
-    reading.notes.append(f"Each line gave a cell's {order}. The grid is the box around them.")
+    attempt.notes.append(f"Each line gave a cell's {order}. The grid is the box around them.")
     return cells.reshape(height, width)

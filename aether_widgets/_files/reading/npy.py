@@ -9,6 +9,7 @@ import numpy as np
 
 from aether_widgets._base import InputError
 from aether_widgets._engine import Array, read_seed
+from aether_widgets._files.reading.cells import place_in_text
 
 
 def is_npy(data: bytes) -> bool:
@@ -37,11 +38,7 @@ def parse_npy(data: bytes) -> Array:
             )
         if inexact.any():
             where = tuple(map(int, np.unravel_index(inexact.argmax(), inexact.shape)))
-            place = (
-                f"row {where[0] + 1}, column {where[1] + 1}"
-                if len(where) == 2
-                else f"index {where}"
-            )
+            place = place_in_text(*where) if len(where) == 2 else f"index {where}"
             raise InputError(f"{place}: {values[where]} is not an exact integer.")
         values = values.astype(np.int64)
     cells = np.asarray(read_seed(values, None))

@@ -8,13 +8,17 @@ import numpy as np
 from aether_widgets._base import InputError, parse_literal
 from aether_widgets._engine import Array
 from aether_widgets._files.reading.cells import BATCH, BLANK, FAULT, Codebook
-from aether_widgets._files.reading.framing import Block
+from aether_widgets._files.reading.framing import CodedTable
 from aether_widgets._files.reading.outcome import Choice, Doubt, DoubtError, ReadOptions
 from aether_widgets._files.reading.text_rows import SPACES
 
 _POINT_ZERO = re.compile(r"(-?[1-9][0-9]*|0)\.00?")
 _THOUSANDS_TAIL = re.compile(r"0\d\d(\.\d+)?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"([+-]?[1-9]\d{0,2})([.,])(\d{3})")
+_THOUSANDS_AND_DECIMALS = re.compile(
+    r"(?P<whole>[+-]?[1-9]\d{0,2}(?P<mark>[., '])\d{3}(?:(?P=mark)\d{3})*+)"
+    r"(?!(?P=mark))[.,](?P<decimals>\d++)"
+)
 # Spreadsheets round with a capital E, %g to six digits, and %.2e leaves zeros at the end.
 _SHORT_POWER = re.compile(r"-?[1-9](\.\d{0,3}[1-9])?e\+?\d\d?")
 _EXACT_IN_R = 10**15
@@ -25,11 +29,8 @@ class _AmbiguousError(InputError):
     """Only the decimal mark can tell what this cell means."""
 
 
-def numbers_of(block: Block, options: ReadOptions) -> Array:
+def integers_in(block: CodedTable, options: ReadOptions) -> Array:
     """The block's codes are used up: they become the numbers."""
-    if not block.codes.size:
-        raise InputError("it holds no numbers.")
-
     separator, book = block.source.separator, block.book
     decimal = options.decimal or _evident_decimal_mark(book)
 
@@ -82,9 +83,11 @@ def _number(cell: str, separator: str | None, decimal: str | None) -> int:
             raise _AmbiguousError
         # The extra zero says that these are decimals.
         return parse_literal(f"{before}.{after}0" if mark == decimal else before + after, cell)
-    has_decimal_comma = cell.count(",") == 1 and "." not in cell.partition(",")[2]
-    if has_decimal_comma and (separator != "," or decimal == "," or cell.endswith((",0", ",00"))):
-        plain = cell.replace(".", "").replace(",", ".")
+    has_one_comma = cell.count(",") == 1 and "." not in cell
+    if parts := _THOUSANDS_AND_DECIMALS.fullmatch(cell):
+        plain = f"{parts['whole'].replace(parts['mark'], '')}.{parts['decimals']}"
+    elif has_one_comma and (separator != "," or decimal == "," or cell.endswith((",0", ",00"))):
+        plain = cell.replace(",", ".")
     else:
         plain = cell
     value = parse_literal(plain, cell)

@@ -6,9 +6,9 @@ import numpy as np
 
 from aether_widgets._base import InputError, parse_literal
 from aether_widgets._engine import Array
-from aether_widgets._files.reading.framing import Block, line_of
-from aether_widgets._files.reading.numbers import numbers_of
-from aether_widgets._files.reading.outcome import Reading
+from aether_widgets._files.reading.framing import CodedTable, line_of
+from aether_widgets._files.reading.numbers import integers_in
+from aether_widgets._files.reading.outcome import Attempt
 from aether_widgets._files.reading.text_rows import SPACES, coded_rows, split_line
 
 _AS_CSV = "Save the grid as CSV."
@@ -42,17 +42,17 @@ def refuse_other_formats(text: str) -> None:
             raise InputError(f"this is {what}")
 
 
-def parse_raster(text: str, reading: Reading) -> Array | None:
+def parse_raster(text: str, attempt: Attempt) -> Array | None:
     """A PBM or PGM picture or an ESRI grid. None if the text is none of these."""
     if header := _NETPBM.match(text):
         try:
-            return _parse_netpbm(text, header, reading)
+            return _parse_netpbm(text, header, attempt)
         except InputError as error:
             raise NotNetpbmError(*error.args) from None
     if header := _ESRI_HEADER.match(text):
         fields = {name.lower(): value for name, value in re.findall(_ESRI_FIELD, header[0], re.I)}
         if {"ncols", "nrows"} <= fields.keys():
-            return _parse_esri(text, header, fields, reading)
+            return _parse_esri(text, header, fields, attempt)
     return None
 
 
@@ -65,24 +65,24 @@ def refuse_brackets(text: str) -> None:
         )
 
 
-def _parse_netpbm(text: str, header: re.Match[str], reading: Reading) -> Array:
+def _parse_netpbm(text: str, header: re.Match[str], attempt: Attempt) -> Array:
     if header[1] not in "12":
         raise InputError("this picture is in colour or binary. Only P1 and P2 files can be read.")
     is_bitmap, shape = header[1] == "1", (int(header[3]), int(header[2]))
-    values = _values_after(text, header, reading, as_digits=is_bitmap)
+    values = _values_after(text, header, attempt, as_digits=is_bitmap)
     cells = _shaped(values if is_bitmap else values[1:], shape)  # the first is the value of white
     if cells.min() < 0 or cells.max() > (1 if is_bitmap else values[0]):
         raise InputError("this picture has a value beyond black and white.")
     kind = "PBM" if is_bitmap else "PGM"
-    reading.notes.append(f"Read as a {kind} picture, in which black is {int(is_bitmap)}.")
+    attempt.notes.append(f"Read as a {kind} picture, in which black is {int(is_bitmap)}.")
     return cells
 
 
 def _parse_esri(
-    text: str, header: re.Match[str], fields: dict[str, str], reading: Reading
+    text: str, header: re.Match[str], fields: dict[str, str], attempt: Attempt
 ) -> Array:
     shape = parse_literal(fields["nrows"]), parse_literal(fields["ncols"])
-    cells = _shaped(_values_after(text, header, reading), shape)
+    cells = _shaped(_values_after(text, header, attempt), shape)
     try:
         no_data = parse_literal(fields.get("nodata_value", "0"))
     except InputError:
@@ -93,12 +93,12 @@ def _parse_esri(
             f"row {row + 1}, column {column + 1} of this ESRI grid holds {no_data}, which stands "
             "for no data. Give it a value."
         )
-    reading.notes.append("Read as an ESRI grid. Left out its place and its cell size.")
+    attempt.notes.append("Read as an ESRI grid. Left out its place and its cell size.")
     return cells
 
 
 def _values_after(
-    text: str, header: re.Match[str], reading: Reading, as_digits: bool = False
+    text: str, header: re.Match[str], attempt: Attempt, as_digits: bool = False
 ) -> Array:
     """All the numbers in one line, since these formats may break their rows anywhere."""
     rows = coded_rows(
@@ -115,8 +115,8 @@ def _values_after(
         row = int(np.searchsorted(np.cumsum(rows.widths), position, side="right"))
         return line_of(rows, row), position - int(rows.widths[:row].sum())
 
-    block = Block(rows.codes[np.newaxis], rows, origin)
-    return numbers_of(block, reading.options._replace(decimal=".")).reshape(-1)
+    block = CodedTable(rows.codes[np.newaxis], rows, origin)
+    return integers_in(block, attempt.options._replace(decimal=".")).reshape(-1)
 
 
 def _shaped(values: Array, shape: tuple[int, int]) -> Array:

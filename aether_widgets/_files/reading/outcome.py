@@ -52,7 +52,7 @@ class Doubt(NamedTuple):
 
     def assumption(self, spell: Callable[[str, Answer], str]) -> str:
         """For a doubt in which the first choice was taken."""
-        return f"{self.question} The first of these was assumed. {self.remedy(spell)}"
+        return f"{self.question} It was assumed that {self.choices[0].label}. {self.remedy(spell)}"
 
 
 def as_keyword(option: str, value: Answer) -> str:
@@ -87,7 +87,7 @@ class GridFile(NamedTuple):
         return [*self.notes, *(doubt.assumption(spell) for doubt in self.assumed)]
 
 
-class Reading:
+class Attempt:
     """One attempt at a file. It holds the options, and collects what the user must be told."""
 
     def __init__(self, options: ReadOptions) -> None:
@@ -97,7 +97,7 @@ class Reading:
 
     def leave_out(self, noun: str, count: int, items: Iterable[str]) -> None:
         if count:
-            self.notes.append(f"Left out {plural(count, noun)}: {listed(items)}.")
+            self.notes.append(f"Left out {plural(count, noun)}: {first_few(items)}.")
 
     def raise_or_assume(self, doubt: Doubt, *, is_first_likely: bool) -> None:
         if not is_first_likely:
@@ -105,7 +105,7 @@ class Reading:
         self.assumed.append(doubt)
 
 
-def listed(items: Iterable[str]) -> str:
+def first_few(items: Iterable[str]) -> str:
     """The first few, in quotes."""
     first = list(itertools.islice(items, _QUOTED_ITEMS + 1))
     rest = " and more" if len(first) > _QUOTED_ITEMS else ""

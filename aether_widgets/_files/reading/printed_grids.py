@@ -9,9 +9,9 @@ import numpy as np
 from aether_widgets._base import InputError, describe
 from aether_widgets._engine import MAX_DIMS, Array
 from aether_widgets._files.reading.cells import Rows
-from aether_widgets._files.reading.framing import Block, equal_rows, line_of
-from aether_widgets._files.reading.numbers import numbers_of
-from aether_widgets._files.reading.outcome import Reading
+from aether_widgets._files.reading.framing import CodedTable, equal_rows, line_of
+from aether_widgets._files.reading.numbers import integers_in
+from aether_widgets._files.reading.outcome import Attempt
 from aether_widgets._files.reading.text_rows import coded_rows, lines_of, split_line
 
 _BOX_LINE = re.compile(r"^[^\S\n]*+\+(?:-++\+)++[^\S\n]*+$", re.M)
@@ -22,12 +22,12 @@ def is_printed_grid(text: str) -> bool:
     return "+-" in text and bool(_BOX_LINE.search(text))
 
 
-def parse_printed_grid(text: str, reading: Reading) -> Array:
-    outer, layers = _survey(text, reading)
+def parse_printed_grid(text: str, attempt: Attempt) -> Array:
+    outer, layers = _survey(text, attempt)
     rows = coded_rows(text, _cells_of, "|")
     codes = equal_rows(rows._replace(widths=rows.widths - 1, codes=_without_walls(rows)))
-    block = Block(codes, rows, lambda row, column: (line_of(rows, row), column))
-    values = numbers_of(block, reading.options)
+    block = CodedTable(codes, rows, lambda row, column: (line_of(rows, row), column))
+    values = integers_in(block, attempt.options)
     if not layers:
         return values
     if len(outer) > MAX_DIMS - 2 or math.prod(outer) != layers or len(values) % layers:
@@ -49,7 +49,7 @@ def _without_walls(rows: Rows) -> Array:
     return np.delete(rows.codes, np.cumsum(rows.widths) - rows.widths)
 
 
-def _survey(text: str, reading: Reading) -> tuple[list[int], int]:
+def _survey(text: str, attempt: Attempt) -> tuple[list[int], int]:
     """Checks the lines between the rows. Gives the sides of the outer axes, and the layers."""
     offsets: list[set[str]] = []
     titles: list[str] = []
@@ -70,5 +70,5 @@ def _survey(text: str, reading: Reading) -> tuple[list[int], int]:
             raise InputError(f"row {number}: {describe(line)} is not part of the table.")
         else:
             titles, title_count = [*titles[:9], line], title_count + 1
-    reading.leave_out("title line", title_count, titles)
+    attempt.leave_out("title line", title_count, titles)
     return [len(seen) for seen in offsets], layers

@@ -8,7 +8,7 @@ import numpy as np
 from aether_widgets._base import InputError
 from aether_widgets._engine import Array
 from aether_widgets._files.reading.cells import BLANK, Codebook, Kind, Rows, is_name
-from aether_widgets._files.reading.outcome import Reading
+from aether_widgets._files.reading.outcome import Attempt
 from aether_widgets._files.reading.tables import find_table, grid_of
 
 MAX_SHEET_CELLS = 4_000_000  # in the box from A1 to the last filled row and column
@@ -76,17 +76,15 @@ class Sheet:
             "recalculate it and save it."
         )
 
-    def grid(self, reading: Reading) -> Array:
-        block, names = find_table(self._rows(), reading)
-        if not block.codes.size:
-            raise InputError("it holds no numbers.")
+    def grid(self, attempt: Attempt) -> Array:
+        block, names = find_table(self._rows(), attempt)
         (top, left), (height, width) = block.origin(0, 0), block.codes.shape
         area = Area(range(top, top + height), range(left, left + width))
         for merged in self.merged:
             if _overlap(merged.rows, area.rows) and _overlap(merged.columns, area.columns):
                 raise InputError(f"the cells {merged} are merged. Unmerge them.")
         if top or left:
-            reading.notes.append(f"Read the cells {area}.")
+            attempt.notes.append(f"Read the cells {area}.")
         lines = (
             ("rows", self.hidden_rows, area.rows),
             ("columns", self.hidden_columns, area.columns),
@@ -94,8 +92,8 @@ class Sheet:
         nouns = [noun for noun, hidden, used in lines if any(_overlap(h, used) for h in hidden)]
         if nouns:
             hidden_lines = " and ".join(nouns)
-            reading.notes.append(f"The grid includes {hidden_lines} that are hidden in the sheet.")
-        return grid_of(block, names, reading)
+            attempt.notes.append(f"The grid includes {hidden_lines} that are hidden in the sheet.")
+        return grid_of(block, names, attempt)
 
     def _rows(self) -> Rows:
         if self._height * self._width > MAX_SHEET_CELLS:

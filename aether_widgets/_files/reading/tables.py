@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from aether_widgets._base import plural
+from aether_widgets._base import InputError, plural
 from aether_widgets._engine import Array
 from aether_widgets._files.reading.cells import BLANK, Rows
 from aether_widgets._files.reading.framing import (
-    Block,
+    CodedTable,
     even_tail,
     framed,
     with_corner,
@@ -22,38 +22,43 @@ from aether_widgets._files.reading.lookalikes import (
     refuse_melted,
     without_size_line,
 )
-from aether_widgets._files.reading.numbers import numbers_of
-from aether_widgets._files.reading.outcome import Reading
+from aether_widgets._files.reading.numbers import integers_in
+from aether_widgets._files.reading.outcome import Attempt
 
 
-def find_table(rows: Rows, reading: Reading, text: str | None = None) -> tuple[Block, list[str]]:
+def find_table(
+    rows: Rows, attempt: Attempt, text: str | None = None
+) -> tuple[CodedTable, list[str]]:
     """The cells that hold values, and the names of the first few columns if there is a header.
 
     `text` is what the rows were split from, if they are not those of a sheet.
     """
-    check_decimal_commas(rows, reading)
-    if text and lacks_corner(rows, text, reading.options):
+    check_decimal_commas(rows, attempt)
+    if text and lacks_corner(rows, text, attempt):
         header_row = len(rows.widths) - len(even_tail(rows)) - 1
-        rows = with_corner(without_titles(rows, reading, header_row))
+        rows = with_corner(without_titles(rows, attempt, header_row))
     else:
-        rows = without_size_line(without_titles(rows, reading), reading)
-    block = framed(rows, reading)
-    if reading.options.layout is None:
+        rows = without_size_line(without_titles(rows, attempt), attempt)
+    block = framed(rows, attempt)
+    if attempt.options.layout is None:
         refuse_melted(block)
-    header, index = find_labels(block, reading)
+    header, index = find_labels(block, attempt)
     names = block.codes[0, index : index + 3].tolist() if header else []
-    return block.without(header, index), [block.book.text(code).lower() for code in names]
+    values = block.without(header, index)
+    if not values.codes.size:
+        raise InputError("it holds no numbers.")
+    return values, [block.book.text(code).lower() for code in names]
 
 
-def grid_of(block: Block, names: list[str], reading: Reading) -> Array:
-    layout = reading.options.layout
+def grid_of(block: CodedTable, names: list[str], attempt: Attempt) -> Array:
+    layout = attempt.options.layout
     if layout == "digits":
         return digits_of(block)
     if layout is None:
-        check_digits(block, reading)
-        check_list(block, names, reading)
+        check_digits(block, attempt)
+        check_list(block, names, attempt)
     blanks = int(np.count_nonzero(block.codes == BLANK))
     if blanks and not block.codes.all():  # where zeros are written, a blank may be a mistake
-        reading.notes.append(f"Read {plural(blanks, 'blank cell')} as 0.")
-    numbers = numbers_of(block, reading.options)
-    return listed_cells(numbers, names, reading) if layout == "list" else numbers
+        attempt.notes.append(f"Read {plural(blanks, 'blank cell')} as 0.")
+    numbers = integers_in(block, attempt.options)
+    return listed_cells(numbers, names, attempt) if layout == "list" else numbers

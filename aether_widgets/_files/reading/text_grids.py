@@ -11,7 +11,7 @@ from aether_widgets._files.reading.other_formats import (
     refuse_brackets,
     refuse_other_formats,
 )
-from aether_widgets._files.reading.outcome import DoubtError, Reading
+from aether_widgets._files.reading.outcome import Attempt, DoubtError
 from aether_widgets._files.reading.printed_grids import is_printed_grid, parse_printed_grid
 from aether_widgets._files.reading.tables import find_table, grid_of
 from aether_widgets._files.reading.text_rows import split_rows
@@ -28,20 +28,20 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def parse_text(text: str, reading: Reading) -> Array:
+def parse_text(text: str, attempt: Attempt) -> Array:
     if is_printed_grid(text):
-        return parse_printed_grid(text, reading)
-    if reading.options.layout is None:
+        return parse_printed_grid(text, attempt)
+    if attempt.options.layout is None:
         refuse_other_formats(text)
     other_error = None
     try:
-        if reading.options.layout is None and (cells := parse_raster(text, reading)) is not None:
+        if attempt.options.layout is None and (cells := parse_raster(text, attempt)) is not None:
             return cells
     except NotNetpbmError as error:
         other_error = error  # then P1 may be a title after all
     try:
-        block, names = find_table(split_rows(text, reading), reading, text)
-        return grid_of(block, names, reading)
+        block, names = find_table(split_rows(text, attempt), attempt, text)
+        return grid_of(block, names, attempt)
     except DoubtError:
         raise
     except InputError as error:

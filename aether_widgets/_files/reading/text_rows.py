@@ -26,7 +26,7 @@ from aether_widgets._files.reading.cells import (
     place_in_text,
     without_words,
 )
-from aether_widgets._files.reading.outcome import Reading
+from aether_widgets._files.reading.outcome import Attempt
 
 SPACES = " "
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([,;|\t])"?[,;\t]*$', re.M)
@@ -55,20 +55,20 @@ def line_at(text: str, number: int) -> str:
     return next(itertools.islice(lines_of(text), number, None))
 
 
-def split_rows(text: str, reading: Reading) -> Rows:
+def split_rows(text: str, attempt: Attempt) -> Rows:
     def cells_of(line: str) -> Iterable[str] | None:
         if is_comment(line) or (declared and line == declared[0]):
             return None
         return split_line(line, separator)
 
     declared = _DECLARED_SEPARATOR.match(text)
-    separator = declared[1] if declared else _find_separator(text, reading.options.decimal)
+    separator = declared[1] if declared else _find_separator(text, attempt.options.decimal)
     if separator == SPACES and _LONE_INDENTED_CELL.search(text):
         _require_aligned(text)
     rows = coded_rows(text, cells_of, separator, has_plain_lines=True)
     if skipped := np.count_nonzero(rows.kinds == Kind.SKIPPED) - bool(declared):
         comments = map(str.strip, filter(is_comment, lines_of(text)))
-        reading.leave_out("comment line", int(skipped), comments)
+        attempt.leave_out("comment line", int(skipped), comments)
     return rows
 
 

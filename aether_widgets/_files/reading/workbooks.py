@@ -6,7 +6,14 @@ import zipfile
 
 from aether_widgets._base import IN_BROWSER, InputError
 from aether_widgets._engine import Array
-from aether_widgets._files.reading.outcome import Choice, Doubt, DoubtError, Reading, listed, quoted
+from aether_widgets._files.reading.outcome import (
+    Attempt,
+    Choice,
+    Doubt,
+    DoubtError,
+    first_few,
+    quoted,
+)
 from aether_widgets._files.reading.sheets import Sheet
 
 _OLD_OR_LOCKED = b"\xd0\xcf\x11\xe0"
@@ -44,23 +51,23 @@ def read_sheets(data: bytes) -> list[Sheet]:
     return sheets
 
 
-def parse_sheets(sheets: list[Sheet], reading: Reading) -> Array:
-    sheet = _chosen(sheets, reading)
+def parse_sheets(sheets: list[Sheet], attempt: Attempt) -> Array:
+    sheet = _chosen(sheets, attempt)
     try:
-        return sheet.grid(reading)
+        return sheet.grid(attempt)
     except InputError as error:
         if isinstance(error, DoubtError) or len(sheets) == 1:
             raise
         raise InputError(f"sheet {quoted(sheet.name)}: {error}") from None
 
 
-def _chosen(sheets: list[Sheet], reading: Reading) -> Sheet:
+def _chosen(sheets: list[Sheet], attempt: Attempt) -> Sheet:
     filled = [sheet for sheet in sheets if not sheet.is_empty]
-    if (wanted := reading.options.sheet) is not None:
+    if (wanted := attempt.options.sheet) is not None:
         for sheet in sheets:
             if sheet.name == wanted:
                 return sheet
-        names = listed(sheet.name for sheet in sheets)
+        names = first_few(sheet.name for sheet in sheets)
         raise InputError(f"it has no sheet named {quoted(wanted)}. It has {names}.")
     visible = [sheet for sheet in filled if not sheet.is_hidden] or filled
     candidates = [sheet for sheet in visible if not sheet.has_only_words] or visible
@@ -71,9 +78,9 @@ def _chosen(sheets: list[Sheet], reading: Reading) -> Sheet:
         raise DoubtError(Doubt("several of its sheets could hold the grid.", "sheet", choices))
     for noun, is_hidden in (("hidden sheet", True), ("text-only sheet", False)):
         others = [s.name for s in filled if s is not candidates[0] and s.is_hidden == is_hidden]
-        reading.leave_out(noun, len(others), others)
+        attempt.leave_out(noun, len(others), others)
     if candidates[0].is_hidden:
-        reading.notes.append(f"Read the hidden sheet {quoted(candidates[0].name)}.")
+        attempt.notes.append(f"Read the hidden sheet {quoted(candidates[0].name)}.")
     return candidates[0]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from aether_widgets._base import brief, plural
-from aether_widgets._playback import Alternative, FileQuestion, Preview, StartEditor
+from aether_widgets._playback import Alternative, FileOpener, FileQuestion, Preview
 from aether_widgets._widgets.boxes import close_parts, set_html, set_visible, styled
 from aether_widgets._widgets.controls.wiring import Wiring
 
@@ -15,16 +15,16 @@ _ROOM_FOR_A_NUMBER = 9
 
 
 class FileMessages:
-    def __init__(self, wiring: Wiring, editor: StartEditor) -> None:
-        self._wiring, self._editor = wiring, editor
+    def __init__(self, wiring: Wiring, opener: FileOpener) -> None:
+        self._wiring, self._opener = wiring, opener
         self._asked: FileQuestion | None = None
         self.question = styled(widgets.VBox(), "question")
         self.note = widgets.HTML()
         wiring.follow(self._update)
 
     def _update(self) -> None:
-        question, origin = self._editor.question, self._editor.origin_of(self._editor.setup)
-        note = escape(" ".join(origin.notes)) if origin and not question else ""
+        question = self._opener.question
+        note = "" if question else escape(" ".join(self._opener.notes))
         set_html(self.note, note and f'<div class="aw-note" role="status">{note}</div>')
         set_visible(self.question, question)
         if question is not self._asked:
@@ -37,12 +37,12 @@ class FileMessages:
     def _parts_of(self, question: FileQuestion) -> list[Any]:
         text = widgets.HTML(f'<div role="status">{escape(question.text)} Which is right?</div>')
         cards = [self._card(question, alternative) for alternative in question.alternatives]
-        cancel = self._wiring.button(self._editor.drop_question, "Cancel")
+        cancel = self._wiring.button(self._opener.drop_question, "Cancel")
         return [text, styled(widgets.Box(cards), "alternatives"), cancel]
 
     def _card(self, question: FileQuestion, alternative: Alternative) -> Any:
         label, _, outcome = alternative
-        choose = partial(self._editor.answer, question, alternative)
+        choose = partial(self._opener.answer, question, alternative)
         button = self._wiring.button(choose, label[0].upper() + label[1:])
         if isinstance(outcome, Preview):
             return widgets.VBox([button, widgets.HTML(_preview_html(outcome))])

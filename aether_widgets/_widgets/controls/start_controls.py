@@ -7,7 +7,7 @@ from aether_widgets._api import PATTERNS, PRESETS
 from aether_widgets._base import as_typed, reads_as
 from aether_widgets._engine import MAX_DIMS, Point, Setup, make_setup
 from aether_widgets._files import require_size
-from aether_widgets._playback import StartEditor
+from aether_widgets._playback import FileOpener, StartEditor
 from aether_widgets._rules import BUILT_IN, CLASSICS, find_rule
 from aether_widgets._widgets.boxes import Menu, row, set_visible
 from aether_widgets._widgets.controls.display import Display
@@ -97,7 +97,8 @@ class StartSection:
         self._undo = wiring.button(editor.undo, "Undo", icon="undo")
         upload = Upload()
         wiring.on_message(upload, "file", self._receive_file)
-        file_messages = FileMessages(wiring, editor)
+        self._opener = FileOpener(wiring.player, editor)
+        file_messages = FileMessages(wiring, self._opener)
         self.box = widgets.VBox(
             [
                 file_messages.question,  # first, or a small window would hide it
@@ -169,6 +170,6 @@ class StartSection:
             self._editor.paint(cells, self._brush.read(), is_new_stroke)
 
     def _receive_file(self, message: Message) -> None:
-        self._editor.drop_question()  # even if this file is refused
+        self._opener.drop_question()  # even if this file is refused
         require_size(message["size"], UPLOAD_BYTES, message["name"])
-        self._editor.open_file(message["name"], message["content"])
+        self._opener.open(message["name"], message["content"])
