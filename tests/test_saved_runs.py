@@ -1,3 +1,4 @@
+import gc
 import json
 import subprocess
 import sys
@@ -12,8 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import aether_widgets as aw
+from aether_widgets._analysis import QUANTITIES
 from aether_widgets._api import bookmark_of, unwrap
-from aether_widgets._engine import Timeline
+from aether_widgets._engine import STEPS_JUST_BEFORE, Timeline
 from aether_widgets._files import write_run
 from tests import plain
 
@@ -115,6 +117,25 @@ def test_the_steps_just_before_and_the_odometer_are_not_computed_again(last, tmp
         assert np.array_equal(loaded[last].to_numpy("change2"), run[last].to_numpy("change2"))
         assert loaded.odometer(last) == odometer
         assert loaded.odometer(last - 2) == run.odometer(last - 2)
+
+
+def test_a_loaded_grid_needs_no_run_for_its_views(tmp_path):
+    run = aw.Run("aether", 10**6)
+    run.odometer(1500)
+    views = ("change", "change2", "odometer")
+    expected = [run[1500].to_numpy(view).tolist() for view in views]
+    grid = saved_and_loaded(run, tmp_path)[1500]
+    gc.collect()
+    with mock.patch.object(Timeline, "_stepper_from", side_effect=AssertionError):
+        assert [grid.to_numpy(view).tolist() for view in views] == expected
+    assert max(quantity.steps_back for quantity in QUANTITIES.values()) == STEPS_JUST_BEFORE
+
+
+def test_the_steps_just_before_stay_at_hand_in_a_small_cache(tmp_path):
+    run = aw.Run("aether", aw.random_region(100, 0, 100), edges="wrap")
+    run[3]
+    loaded = saved_and_loaded(run, tmp_path, cache_bytes=45_000)
+    assert [unwrap(loaded).latest_kept(step) for step in (1, 2)] == [1, 2]
 
 
 def test_landmarks_bring_their_odometers(tmp_path):

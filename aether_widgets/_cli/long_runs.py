@@ -5,8 +5,8 @@ import time
 from aether_widgets._base import Progress, Work, finish, until
 from aether_widgets._cli.messages import as_word, report
 from aether_widgets._cli.signals import Signals, catching_signals
-from aether_widgets._engine import Timeline
-from aether_widgets._files import STEPS_JUST_BEFORE, clear_partial_files, write_run
+from aether_widgets._engine import STEPS_JUST_BEFORE, Timeline
+from aether_widgets._files import clear_partial_files, write_run
 
 
 def compute(timeline: Timeline, step: int | None) -> Work[int]:

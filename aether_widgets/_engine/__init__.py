@@ -6,7 +6,7 @@ A `Section` reads a flat part of them.
 
 from aether_widgets._engine.history.cycles import Cycle
 from aether_widgets._engine.history.odometer import odometer_at
-from aether_widgets._engine.history.snapshot import Snapshot
+from aether_widgets._engine.history.snapshot import STEPS_JUST_BEFORE, Snapshot
 from aether_widgets._engine.history.timeline import CACHE_BYTES, Timeline
 from aether_widgets._engine.seeds import (
     painted,
@@ -52,6 +52,7 @@ __all__ = [
     "MACHINE_TYPES",
     "MAX_DIMS",
     "MEMORY_LIMIT",
+    "STEPS_JUST_BEFORE",
     "Activity",
     "Array",
     "Block",

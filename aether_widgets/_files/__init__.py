@@ -39,12 +39,10 @@ from aether_widgets._files.run_reading import (
     read_run,
 )
 from aether_widgets._files.run_writing import write_run
-from aether_widgets._files.saved_history import STEPS_JUST_BEFORE
 from aether_widgets._files.tables import Table, csv_text, table_of
 
 __all__ = [
     "LAYOUTS",
-    "STEPS_JUST_BEFORE",
     "Answer",
     "Bookmark",
     "Contents",

@@ -130,18 +130,12 @@ def _read_steps(archive: "_Archive", timeline: Timeline) -> Work[None]:
                 made_with = describe(archive.custom_rule)
                 raise Refusal(f"was made with another rule than this one: {made_with}")
         timeline.remember(step, cells)
-        if "odometer" in entry:
-            timeline.counting.remember(step, cells.with_odometer(archive.odometer(entry, setup)))
+        timeline.add_landmark(step, cells)  # recent steps have little room, and soon give way
         if step in steps_proving(cycle):
             proof[step] = cells
         yield None
     for step, entry in archive.history().items():
-        cells = archive.cells(entry, setup)
-        timeline.add_landmark(step, cells)
-        if "odometer" in entry:
-            timeline.counting.add_landmark(
-                step, cells.with_odometer(archive.odometer(entry, setup))
-            )
+        timeline.add_landmark(step, archive.cells(entry, setup))
         yield None
     if final_step is not None:
         yield from confirm_rest(timeline)
@@ -205,10 +199,10 @@ class _Archive:
         require_suitable(setup.rule, cells)
         if setup.conserves_total and cells.total != setup.start.total:
             raise InputError("the total is not conserved")
-        return cells
-
-    def odometer(self, entry: _Entry, setup: Setup) -> Cells:
-        return self._unpacked(entry["odometer"], odometer_member(entry["step"]), setup)
+        if "odometer" not in entry:
+            return cells
+        odometer = self._unpacked(entry["odometer"], odometer_member(entry["step"]), setup)
+        return cells.with_odometer(odometer)
 
     def end(self) -> tuple[int | None, Cycle | None]:
         final_step, cycle = self._header["final_step"], self._header["cycle"]

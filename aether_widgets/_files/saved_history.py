@@ -5,11 +5,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from aether_widgets._analysis import QUANTITIES
 from aether_widgets._base import InputError, MemoryLimitError, Work, until
-from aether_widgets._engine import Cells, Cycle, Timeline
+from aether_widgets._engine import STEPS_JUST_BEFORE, Cells, Cycle, Timeline
 
-STEPS_JUST_BEFORE = max(quantity.steps_back for quantity in QUANTITIES.values())
 # For those, a save may always compute an eighth of the run again. More than that gets this long.
 _PARTS_OF_THE_RUN, _PATIENCE_SECONDS = 8, 2
 # In 128ths of the run, the most useful first: evenly spread, and closer together near the end

@@ -92,6 +92,11 @@ class Checkpoints:
                 return self.furthest
             return max(shelf.latest_up_to(step) for shelf in (self._recent, self._landmarks))
 
+    def kept_at(self, step: int) -> Kept | None:
+        """In the form that it has here, so that holding on to it copies nothing."""
+        with self._lock:
+            return self._landmarks.kept.get(step) or self._recent.kept.get(step)
+
     def adopt(self, step: int, cells: Cells) -> None:
         """Makes a landmark of a step that was computed elsewhere."""
         with self._lock:

@@ -9,6 +9,7 @@ from functools import partial
 from aether_widgets._base import AetherError, CycleError, Progress, StepLimitError, Work, brief
 from aether_widgets._engine.history.checkpoints import Checkpoints
 from aether_widgets._engine.history.cycles import Cycle, CycleWatch
+from aether_widgets._engine.history.keeping import Kept
 from aether_widgets._engine.setup import Numbers, Setup
 from aether_widgets._engine.stepping.census import Measurement, measure_next, measurement_of
 from aether_widgets._engine.stepping.steppers import Stepper, make_stepper
@@ -156,12 +157,17 @@ class Timeline:
         return now, later
 
     def remember(self, step: int, cells: Cells) -> None:
-        """Takes over a step that was computed elsewhere."""
-        self._checkpoints.visit(step, cells)
+        """Takes over a step that was computed elsewhere, and its odometer if it has one."""
+        self._checkpoints.visit(step, self._own_part(step, cells, Timeline.remember))
 
     def add_landmark(self, step: int, cells: Cells) -> None:
         """Like `remember`, for a step that is to be kept for long."""
-        self._checkpoints.adopt(step, cells)
+        self._checkpoints.adopt(step, self._own_part(step, cells, Timeline.add_landmark))
+
+    def kept_at(self, step: int) -> Kept | None:
+        """With its odometer, if that is kept too."""
+        counted = self._counting.kept_at(step) if self._counting else None
+        return counted or self._checkpoints.kept_at(step)
 
     def latest_kept(self, step: int) -> int:
         """The last step up to this one that can be had without computing."""
@@ -258,6 +264,15 @@ class Timeline:
             stepper.step, partial(_checkpoint_of, stepper), seconds, is_in_haste
         )
         return False
+
+    def _own_part(
+        self, step: int, cells: Cells, keep: Callable[["Timeline", int, Cells], None]
+    ) -> Cells:
+        """An odometer is for the twin to keep, unless this is the twin."""
+        if not cells.odometer or self.setup.start.odometer:
+            return cells
+        keep(self.counting, step, cells)
+        return cells.with_odometer(None)
 
     def _note_rest(self, step: int, cells: Cells) -> None:
         if self.final_step is None:
