@@ -84,6 +84,15 @@ def test_version_2_files_open_with_their_history(name):
     assert_same_run(loaded, make(), steps[-1])
 
 
+def test_a_version_2_file_opens_with_the_odometers_of_its_history():
+    run, steps = aw.Run("spread", 3000), [20, 36, 40, 56, 60, 80, 96, 98, 99, 100]
+    expected = [(run[step], run.odometer(step)) for step in steps]
+    loaded = aw.load(DATA / "version-2-odometers.run")
+    with mock.patch.object(Timeline, "_stepper_from", side_effect=AssertionError):
+        assert [(loaded[step], loaded.odometer(step)) for step in steps] == expected
+    assert loaded.odometer(120) == run.odometer(120)
+
+
 @pytest.mark.parametrize("seed", [0, 10**5000, [0, 0]], ids=["zero", "huge", "empty"])
 def test_extreme_seeds_round_trip(seed, tmp_path):
     run = aw.Run("aether", seed)
