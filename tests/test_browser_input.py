@@ -112,7 +112,7 @@ def test_a_movie_is_named_holds_nothing_up_and_can_be_cancelled(notebook):
     panel.choose("File", "Values (CSV)")
     with notebook.page.expect_download() as download:
         panel.press("Download")
-    assert download.value.suggested_filename == "aether-1e18-step-700.csv"
+    assert download.value.suggested_filename == "aether-1e18-step-700-turn.csv"
     making.get_by_role("button", name="Cancel").click()
     expect(making).to_have_count(0)
 

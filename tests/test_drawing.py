@@ -186,7 +186,7 @@ def test_a_bare_image_has_whole_pixels_for_each_cell(tmp_path):
     aw.save_image(grid, tmp_path / "a.png", cell_pixels=3, cmap="gray")
     image = Image.open(tmp_path / "a.png")
     expected = np.asarray(grid).repeat(3, 0).repeat(3, 1) * 255 / 8
-    assert abs(np.asarray(image.convert("L")) - expected).max() <= 2
+    assert abs(np.asarray(image.convert("RGBA"))[..., 0] - expected).max() <= 2
     assert json.loads(image.text["Description"])["view"] == {"cmap": "gray"}
     with pytest.raises(aw.MemoryLimitError):
         aw.save_image(grid, tmp_path / "b.png", cell_pixels=10**6)

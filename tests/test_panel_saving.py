@@ -1,11 +1,13 @@
 """Downloads, opening them again, and the Python that recreates a picture."""
 
 import html
+import io
 import re
 
 import numpy as np
 import pytest
 from matplotlib.colors import ListedColormap
+from PIL import Image
 
 import aether_widgets as aw
 from aether_widgets._engine import make_setup
@@ -55,6 +57,45 @@ def test_downloads(save, clock, kind):
         "run": b"PK",
     }
     assert marks.get(name.split(".")[-1], f",{hands.panel.grid[0, 0, 1]},".encode()) in content
+
+
+@pytest.mark.parametrize("dims", [1, 2, 3])
+@pytest.mark.parametrize(
+    ("show", "ending"),
+    [
+        ("value", "step-6.csv"),
+        ("change", "step-6-change.csv"),
+        ("change2", "step-6-change2.csv"),
+        ("modulo", "step-6-modulo-7.csv"),
+        ("gave", "step-6-gave.csv"),
+        ("turn", "step-6-turn.csv"),
+        ("odometer", "step-6-odometer.csv"),
+    ],
+)
+def test_a_csv_holds_the_views_numbers_whatever_the_zoom(save, clock, dims, show, ending):
+    place = {"at": (1,)} if dims == 3 else {}
+    hands = save("aether", 10**5, dims, step=6, modulus=7, span=3, parity="even", **place)
+    hands.unfold("View").set("Show", show)
+    download(hands, "Values (CSV)")
+    clock.settle()
+    [(name, content)] = hands.downloads.items()
+    assert name.endswith(ending)
+    expected = aw.Run("aether", 10**5, dims)[6].to_numpy(show, modulus=7)
+    if dims == 3:
+        expected = expected[:, :, expected.shape[2] // 2 + 1]
+    found = np.loadtxt(io.BytesIO(content), np.int64, delimiter=",", encoding="utf-8-sig")
+    assert np.array_equal(found, expected)
+
+
+def test_a_flight_through_slices_is_offered_beyond_two_dimensions(save, clock):
+    hands = save("aether", 10**4, step=3)
+    assert "All slices (GIF)" not in hands.part("File").options
+    hands.set("Space", 3)
+    hands.panel.step = 3
+    download(hands, "All slices (GIF)")
+    clock.settle()
+    movie = Image.open(io.BytesIO(hands.downloads["aether-10000-3d-step-3-slices.gif"]))
+    assert movie.n_frames == hands.panel.grid.width == 7
 
 
 def test_mp4_is_offered_only_with_ffmpeg(save, monkeypatch):
