@@ -139,6 +139,17 @@ def test_shrinking_a_checkerboard_invents_no_pattern(side):
     )
 
 
+@pytest.mark.parametrize("parity", [None, "odd"])
+@pytest.mark.parametrize("shape", [(1, 2000), (641, 700), (1282, 1101)])
+def test_shrinking_in_bands_leaves_no_seams(monkeypatch, shape, parity):
+    grid = aw.Run("aether", np.random.default_rng(0).integers(-99, 99, shape), edges="wall")[0]
+    pictures = []
+    for rows in (10, max(shape)):
+        monkeypatch.setattr("aether_widgets._drawing.cell_image._ROWS_AT_A_TIME", rows)
+        pictures.append(cell_area(paint(grid, parity=parity)[1]))
+    assert np.array_equal(*pictures)
+
+
 def test_the_window_grows_seldom_and_always_holds_the_pattern():
     grids = aw.Run("aether", 10**6)[:500:2]
     sizes = [steady_scene(grid).window.columns for grid in grids]

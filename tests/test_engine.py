@@ -123,3 +123,11 @@ def test_custom_rule_is_stepped_without_assuming_symmetry(data, dims, edges):
 def test_sorting_network_sorts_every_pattern_of_zeros_and_ones(count):
     patterns = np.array(list(itertools.product((0, 1), repeat=count)))
     assert np.array_equal(np.transpose(descending(patterns.T)), -np.sort(-patterns))
+
+
+@pytest.mark.parametrize("dims", [1, 2, 3])
+def test_a_source_looked_up_in_bands_has_the_same_cells(monkeypatch, dims):
+    run = aw.Run("aether", 10**5, dims)
+    at_once = np.array(run[9])
+    monkeypatch.setattr("aether_widgets._engine.storage.wedge._LOOKUPS_AT_A_TIME", 3)
+    assert np.array_equal(aw.Run("aether", 10**5, dims)[9], at_once)

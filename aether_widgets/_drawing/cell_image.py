@@ -8,6 +8,9 @@ from PIL import Image
 from aether_widgets._drawing.scenes import Scene
 from aether_widgets._engine import Array
 
+# Floats for every cell at once would be the most memory that a frame takes. It must be even.
+_ROWS_AT_A_TIME = 128
+
 
 class CellImage:
     """One `imshow` image on a bare canvas, which gets each scene's data, norm and colormap."""
@@ -37,8 +40,7 @@ class CellImage:
 
     def shrunk_colours(self, scene: Scene, size: tuple[int, int], dark: bool = False) -> Array:
         """RGBA of a (width, height) with fewer pixels than there are cells."""
-        fractions = scene.scale.fractions(scene.shades(precise=False))
-        data = scene.scale.shades_at(_shrunk(fractions.astype(np.float32, copy=False), size))
+        data = scene.scale.shades_at(_shrunk_fractions(scene, size))
         if scene.hidden is not None:
             hidden = Image.fromarray(scene.hidden).resize(size, Image.Resampling.NEAREST)
             data = np.ma.masked_array(data, np.asarray(hidden))
@@ -63,15 +65,23 @@ def _plain_margins(data: Array) -> list[tuple[int, int]]:
     ]
 
 
-def _shrunk(fractions: Array, size: tuple[int, int]) -> Array:
+def _shrunk_fractions(scene: Scene, size: tuple[int, int]) -> Array:
     """Averages 2x2 cells first. That cancels a checkerboard, which any resampling would alias."""
-    width, height = size
-    if len(fractions) >= 2 * height:
-        fractions = (fractions[:-1:2] + fractions[1::2]) / 2
-    elif len(fractions) > 1:
-        fractions = (fractions[:-1] + fractions[1:]) / 2
-    if fractions.shape[1] >= 2 * width:
-        fractions = (fractions[:, :-1:2] + fractions[:, 1::2]) / 2
-    elif fractions.shape[1] > 1:
-        fractions = (fractions[:, :-1] + fractions[:, 1:]) / 2
-    return np.asarray(Image.fromarray(fractions).resize(size, Image.Resampling.BILINEAR))
+    (rows, columns), (width, height) = scene.numbers.shape, size
+    bands = []
+    for top in range(0, max(rows - 1, 1), _ROWS_AT_A_TIME):
+        shades = scene.shades(precise=False, rows=slice(top, top + _ROWS_AT_A_TIME + 1))
+        band = scene.scale.fractions(shades).astype(np.float32, copy=False)
+        band = _means_of_two_rows(band, may_halve=rows >= 2 * height)
+        bands.append(_means_of_two_rows(band.T, may_halve=columns >= 2 * width).T)
+    averaged = Image.fromarray(np.concatenate(bands))
+    return np.asarray(averaged.resize(size, Image.Resampling.BILINEAR))
+
+
+def _means_of_two_rows(array: Array, may_halve: bool) -> Array:
+    """Of each row and the next, or of every other such pair."""
+    if len(array) == 1:
+        return array
+    stride = 2 if may_halve else 1
+    means: Array = (array[:-1:stride] + array[1::stride]) / 2
+    return means

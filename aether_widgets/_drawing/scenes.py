@@ -67,15 +67,18 @@ class Scene:
     def left_out(self) -> Array | None:
         return _union([self.hidden, self.gaps], self.numbers.shape)
 
-    def shades(self, precise: bool = True) -> Array:
+    def shades(self, precise: bool = True, rows: slice = slice(None)) -> Array:
         """The numbers as floats, each gap filled with the mean of the cells beside it."""
-        left_out = self.left_out()
-        numbers = self.numbers if left_out is None else self.numbers * ~left_out
-        shades = self.scale.shades(numbers, precise)
-        if self.gaps is None or left_out is None:
-            return shades
-        known_beside = _sum_beside((~left_out).astype(np.int8))
-        return np.where(self.gaps, _sum_beside(shades) / np.maximum(known_beside, 1), shades)
+        top, bottom, _ = rows.indices(len(self.numbers))
+        around = slice(max(top - 1, 0), bottom + 1)  # a gap needs the rows above and below it
+        numbers = self.numbers[around]
+        hidden, gaps = (None if mask is None else mask[around] for mask in (self.hidden, self.gaps))
+        left_out = _union([hidden, gaps], numbers.shape)
+        shades = self.scale.shades(numbers if left_out is None else numbers * ~left_out, precise)
+        if gaps is not None and left_out is not None:
+            known_beside = _sum_beside((~left_out).astype(np.int8))
+            shades = np.where(gaps, _sum_beside(shades) / np.maximum(known_beside, 1), shades)
+        return shades[top - around.start : bottom - around.start]
 
     def image_data(self, is_ruled: bool) -> Array:
         """For `imshow`. On a ruled grid a zero is left blank, unless the legend has its colour."""

@@ -23,6 +23,8 @@ from aether_widgets._engine.storage.integers import (
 from aether_widgets._engine.storage.layout import GHOSTS, Layout, Rows, mark_spans
 from aether_widgets._rules import descending
 
+_LOOKUPS_AT_A_TIME = 2**17  # each takes some 30 bytes while it lasts
+
 
 class Wedge(Cells):
     """The cells with x1 >= x2 >= ... >= 0: `lengths[r]` of them for row r, end to end."""
@@ -79,7 +81,10 @@ class Wedge(Cells):
     def block(self, corner: Point, shape: Point) -> Array:
         # Look up each distance from the origin once, then mirror.
         distances = [abs(np.arange(c, c + n)) for c, n in zip(corner, shape, strict=True)]
-        result = self.at(np.ix_(*(np.arange(d.min(), d.max() + 1) for d in distances)))
+        first, *others = spans = [np.arange(d.min(), d.max() + 1) for d in distances]
+        band_count = min(len(first), 1 + math.prod(map(len, spans)) // _LOOKUPS_AT_A_TIME)
+        bands = np.array_split(first, band_count)
+        result = np.concatenate([self.at(np.ix_(band, *others)) for band in bands])
         for axis in reversed(range(self.dims)):
             result = result.take(distances[axis] - distances[axis].min(), axis)
         return result
