@@ -59,3 +59,16 @@ def test_play_keeps_far_less_than_the_budget():
         checkpoints.visit(step, cells)
     assert checkpoints.nbytes < 150 * cells.nbytes
     assert [checkpoints.nearest(step)[0] for step in range(301)] == list(range(301))
+
+
+def test_only_a_long_seek_is_in_haste_however_many_bursts_a_frame_takes(monkeypatch):
+    in_haste = []
+    monkeypatch.setattr("aether_widgets._engine.stepping.workspace._BLOCKS_IN_A_BURST", 1)
+    monkeypatch.setattr(Checkpoints, "pass_by", lambda *offer: in_haste.append(offer[-1]))
+    run = aw.Run("aether", 10**6)
+    run[1000]
+    assert any(in_haste)
+    in_haste.clear()
+    frames = list(run[1020:1200:20])
+    assert len(in_haste) > len(frames)
+    assert not any(in_haste)

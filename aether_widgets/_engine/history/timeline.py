@@ -230,7 +230,7 @@ class Timeline:
             watch = None if repeat else self._watch
             stops = [target, watch.next_stop(stepper.step) if watch else None]
             stop = min((stop for stop in stops if stop is not None), default=2 * stepper.step + 1)
-            if (yield from self._advance(stepper, stop)):
+            if (yield from self._advance(stepper, stop, _is_far(stepper.step, target))):
                 return
             if watch and (found := watch.repeat_at(stepper.step, stepper.cells)):
                 self._first_repeat = self._first_repeat or found
@@ -245,7 +245,7 @@ class Timeline:
         """
         halfway = (stepper.step + target + 1) // 2
         while stepper.step < target:
-            if (yield from self._advance(stepper, target)):
+            if (yield from self._advance(stepper, target, _is_far(stepper.step, target))):
                 return
             if halfway <= stepper.step < target:
                 self._checkpoints.visit(stepper.step, _checkpoint_of(stepper))
@@ -253,13 +253,13 @@ class Timeline:
             if stepper.step < target:
                 yield Progress("Computing", stepper.step, target)
 
-    def _advance(self, stepper: Stepper, stop: int) -> Work[bool]:
+    def _advance(self, stepper: Stepper, stop: int, is_far: bool) -> Work[bool]:
         """One burst toward `stop`. True if the run turns out to be at rest."""
         began = time.perf_counter()
         if (yield from stepper.advance(stop - stepper.step)):
             self.final_step = stepper.step
             return True
-        seconds, is_in_haste = time.perf_counter() - began, stepper.step < stop
+        seconds, is_in_haste = time.perf_counter() - began, is_far and stepper.step < stop
         self._checkpoints.pass_by(
             stepper.step, partial(_checkpoint_of, stepper), seconds, is_in_haste
         )
@@ -319,3 +319,8 @@ class Timeline:
 def _checkpoint_of(stepper: Stepper) -> Cells:
     cells, odometer = stepper.cells(), stepper.odometer()
     return cells.with_odometer(odometer) if odometer else cells
+
+
+def _is_far(step: int, target: int | None) -> bool:
+    """A frame of play is not: it may be several bursts away, but it adds little to the run."""
+    return target is None or target - step > target // 16
