@@ -149,8 +149,14 @@ def test_the_steps_just_before_stay_at_hand_in_a_small_cache(tmp_path):
 
 def test_landmarks_bring_their_odometers(tmp_path):
     run = aw.Run("aether", 10**5)
-    odometers = {step: run.odometer(step) for step in range(0, 501, 100)}
+    for step in range(0, 501, 100):
+        run.odometer(step)
     loaded = saved_and_loaded(saved_and_loaded(run, tmp_path), tmp_path)
+    with zipfile.ZipFile(tmp_path / "a.run") as archive:
+        history = json.loads(archive.read("history.json"))
+    # Which steps are landmarks depends on how long they took.
+    odometers = {entry["step"]: run.odometer(entry["step"]) for entry in history}
+    assert len(odometers) >= 3
     with mock.patch.object(Timeline, "_stepper_from", side_effect=AssertionError):
         assert {step: loaded.odometer(step) for step in odometers} == odometers
 
