@@ -27,6 +27,10 @@ from tests.student import LESSONS, active_output, answer_all, marks_in
 pytestmark = [pytest.mark.browser, pytest.mark.thorough]
 
 IMPORT = "import aether_widgets as aw\n"
+PRINTED = ".jp-OutputArea-output.jp-RenderedText"
+COUNT_DRAWS = f"""() => new MutationObserver((changes) => {{
+    if (changes.some((change) => change.target.closest("{PRINTED}"))) window.draws++;
+}}).observe(document.body, {{ childList: true, subtree: true }})"""
 
 
 @pytest.fixture
@@ -254,6 +258,31 @@ def test_no_mistake_hangs_the_tab_and_what_cannot_work_says_why(site, tablet):
     expect(panel.problem).to_have_count(0)
     notebook.restart()
     expect(panel.root).to_contain_text("This panel has stopped")
+
+
+def test_a_flood_of_output_is_drawn_whole_but_not_once_for_each_write(site, tablet):
+    notebook = SiteNotebook(tablet, site, "00-start.ipynb")
+    notebook.page.evaluate(COUNT_DRAWS)
+    for stream in ("stdout", "stderr"):
+        notebook.page.evaluate("window.draws = 0")
+        printed = notebook.run_code(
+            f"import sys\nfor n in range(1500): print(n, file=sys.{stream})"
+        )
+        assert printed == "".join(f"{n}\n" for n in range(1500))
+        expect(notebook.page.locator(PRINTED)).to_have_text(printed)
+        assert 0 < notebook.page.evaluate("draws") < 300
+
+    mixed = "print('a'); print('b'); display(7); print('c'); print('d')"
+    assert notebook.run_code(mixed) == "a\nb\n7c\nd\n"
+    expect(notebook.page.locator(PRINTED)).to_have_text(["a b", "7", "c d"])
+
+    for call in ("display(n)", "clear_output(wait=True)"):
+        seconds = notebook.run_code(
+            "import time; from IPython.display import clear_output\n"
+            f"start = time.monotonic()\nfor n in range(201): {call}\n"
+            "print('|', time.monotonic() - start)"
+        )
+        assert float(seconds.partition("|")[2]) > 0.99  # a wait that no machine can shorten
 
 
 def test_numpy_carries_on_if_a_kernel_cannot_load(site, tablet):

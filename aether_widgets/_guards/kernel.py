@@ -2,6 +2,7 @@
 
 import sys
 
+from aether_widgets._guards.display_pace import paced
 from aether_widgets._guards.output_limit import LimitedOutput
 from aether_widgets._guards.time_limit import TimeLimit
 
@@ -24,3 +25,5 @@ def guard_kernel() -> None:
     assert shell
     shell.events.register("pre_run_cell", before_cell)
     shell.events.register("post_run_cell", lambda _: time_limit.start_over(is_in_cell=False))
+    for name in ("publish", "clear_output"):
+        setattr(shell.display_pub, name, paced(getattr(shell.display_pub, name)))

@@ -21,6 +21,7 @@ _EXTENSIONS = {
     "jupyterlite_pyodide_kernel": "@jupyterlite/pyodide-kernel-extension",
 }
 _OWN_EXTENSION = "aether-site"
+_OWN_SCRIPTS = ("saving.js", "printing.js", "explorer.js", "extension.js")
 _KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension:kernel"
 # Pyodide looks for a wheel from the kernel's script, in extensions/@jupyterlite/<name>/static.
 _FROM_KERNEL_TO_SITE = "../../../../"
@@ -106,7 +107,7 @@ def _installed_extension(package: str) -> Path:
 
 def _write_own_extension(scratch: Path) -> Path:
     """It imports nothing, so it needs no JavaScript build."""
-    parts = "\n".join(map(static_file, ("saving.js", "explorer.js", "extension.js")))
+    parts = "\n".join(map(static_file, _OWN_SCRIPTS))
     script = f"static/remoteEntry.{hashlib.sha256(parts.encode()).hexdigest()[:12]}.js"
     folder = scratch / _OWN_EXTENSION
     (folder / "static").mkdir(parents=True)

@@ -5,8 +5,12 @@ const plugin = {
   autoStart: true,
   activate(app) {
     window.aetherSiteUrl = new URL("..", location.href).href;
-    if (document.body.dataset.notebook !== "repl") return keepWork(app);
-    app.started.then(() => showExplorer(app)).catch((error) => tell("failed", error.message));
+    if (document.body.dataset.notebook === "repl") {
+      app.started.then(() => showExplorer(app)).catch((error) => tell("failed", error.message));
+    } else {
+      keepWork(app);
+      pacePrinting(app);
+    }
   },
 };
 
