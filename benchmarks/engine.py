@@ -112,7 +112,7 @@ def against_cellpylib():
 
         def gifts(row, column):
             around = [0] * 4 if middle == 1 else [cells[row + r][column + c] for r, c in moves]
-            return BUILT_IN[rule].gifts(cells[row][column], around)
+            return BUILT_IN[rule].logic.answer((cells[row][column], *around))
 
         received = (gifts(middle + r, middle + c)[way ^ 1] for way, (r, c) in enumerate(moves))
         return cells[middle][middle] - sum(gifts(middle, middle)) + sum(received)

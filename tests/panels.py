@@ -41,6 +41,9 @@ class Hands:
                 return widget
         raise LookupError(name)
 
+    def parts(self):
+        return parts(self.panel)
+
     def can_see(self, name):
         return any(getattr(part, "description", None) == name for part in parts(self.panel))
 
@@ -125,7 +128,7 @@ class Hands:
         assert explorer.step == explorer.grid.step == self.part("aw-slider").value == grid.step
         status = self.words("aw-status")
         assert status.startswith(f"Step {grid.step:,} ")
-        peak = "" if find_rule(explorer.rule).states == 2 else f"peak {grid.peak:,} "
+        peak = "" if find_rule(explorer.rule).states.size == 2 else f"peak {grid.peak:,} "
         assert status.endswith(f"total {grid.total:,} {peak}width {grid.width:,}")
         assert f"step {grid.step:,}" in self.frame["label"]
         colours, window, run = self.cell_colours(), self.frame["window"], explorer.run

@@ -30,9 +30,14 @@ def is_sink(cell, edges, shape):
     )
 
 
+def built_in(name):
+    """The plain form of a built-in rule, as a function like a user's."""
+    return lambda value, neighbours: list(BUILT_IN[name].logic.answer((value, *neighbours)))
+
+
 def gifts(rule, cells, edges=None, shape=None):
     """(giver, receiver, amount) for every cell with anything near it."""
-    give = BUILT_IN[rule].gifts if isinstance(rule, str) else rule
+    give = built_in(rule) if isinstance(rule, str) else rule
     for cell in set(cells).union(*(neighbours(cell, edges, shape) for cell in cells)):
         if is_sink(cell, edges, shape):
             continue

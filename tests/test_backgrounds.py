@@ -163,4 +163,4 @@ def test_a_grid_too_large_to_unfold_is_counted():
     grid = aw.Run("aether", 10**9, 5)[200]
     assert sum(value * count for value, count in grid.counts().items()) == 10**9
     assert sum(change * count for change, count in grid.counts("change").items()) == 0
-    assert set(grid.counts("turn")) == {-1, 0, 1}
+    assert set(grid.counts("turn")) == {-1, 0, 1, 2}

@@ -18,7 +18,7 @@ def coins(p):
 
 
 def odds_of(function, value=0, neighbours=(0, 0, 0, 0)):
-    odds = find_rule(aw.next_state(function, "von-neumann")).answer((value, *neighbours))
+    odds = find_rule(aw.next_state(function, "von-neumann")).logic.answer((value, *neighbours))
     return {state: chance for (state,), chance in zip(odds.outcomes, odds.chances, strict=True)}
 
 

@@ -145,7 +145,7 @@ def test_shrinking_in_bands_leaves_no_seams(monkeypatch, shape, parity):
     grid = aw.Run("aether", np.random.default_rng(0).integers(-99, 99, shape), edges="wall")[0]
     pictures = []
     for rows in (10, max(shape)):
-        monkeypatch.setattr("aether_widgets._pictures.frames._ROWS_AT_A_TIME", rows)
+        monkeypatch.setattr("aether_widgets._pictures.resampling._ROWS_AT_A_TIME", rows)
         pictures.append(cell_area(paint(grid, parity=parity)[1]))
     assert np.array_equal(*pictures)
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import aether_widgets as aw
 from aether_widgets._engine.storage.integers import MACHINE_TYPES, maximum_of
+from aether_widgets._rules.array_form import descending
 from aether_widgets._rules.catalogue import BUILT_IN
-from aether_widgets._rules.rule import descending
 from tests import plain
 
 each_rule = pytest.mark.parametrize("rule", BUILT_IN)
@@ -22,7 +22,7 @@ STEPS = {1: 12, 2: 7, 3: 4, 4: 3, 5: 2}
 def limits(rule, dims):
     """Where each width stops being safe, and where it stops altogether."""
     maxima = [maximum_of(dtype) for dtype in MACHINE_TYPES]
-    form = BUILT_IN[rule].array_form
+    form = BUILT_IN[rule].logic.array_form
     safe = [form.safe_peak(maximum, dims) for maximum in maxima]
     halves = [peak // 2 for peak in safe if form.sees_only_differences]  # from +half to -half
     return [*maxima, *safe, *halves, 20, 10**30]

@@ -18,16 +18,14 @@ from aether_widgets._rules.catalogue import BUILT_IN
 from tests import plain
 from tests.test_engine import assert_follows_plain_rule
 
-AETHER = BUILT_IN["aether"].array_form
+AETHER = BUILT_IN["aether"].logic.array_form
 EDGES = [None, "wall", "wrap"]
 each_edges = pytest.mark.parametrize("edges", EDGES)
 
 
 def stepper_of(run):
     setup = run._timeline.setup
-    return make_stepper(
-        setup.rule, setup.start, 0, run.memory_limit, True, AnswerTables(setup.rule, setup.dims)
-    )
+    return make_stepper(setup, setup.first_cells, 0, run.memory_limit, True, AnswerTables(setup))
 
 
 def largest_difference(values):
@@ -206,7 +204,7 @@ def test_code_for_other_processors_uses_their_vectors(processor, vector):
 def test_every_dividend_of_the_narrow_types(use_backend, dims, dtype):
     """Spread divides by 2d + 1. Empty cells between the others keep the shares apart."""
     use_backend("spread", dims)
-    values = np.arange(BUILT_IN["spread"].array_form.safe_peak(maximum_of(dtype), dims) + 1)
+    values = np.arange(BUILT_IN["spread"].logic.array_form.safe_peak(maximum_of(dtype), dims) + 1)
     line = np.column_stack([values, values[::-1], values * 0, values * 0, values * 0]).ravel()
     seed = line.reshape((1,) * (dims - 1) + (-1,))
     shares = line // (2 * dims + 1)

@@ -75,8 +75,11 @@ def test_a_rule_that_was_edited_gets_a_kernel_of_its_own(use_backend, monkeypatc
     use_backend("sandpile", 2)
     rule = BUILT_IN["sandpile"]
     assert aw.Run("sandpile", 1000).final().step > 0
-    still = dataclasses.replace(rule.array_form, gifts=lambda value, _: [np.minimum(value, 0)] * 4)
-    monkeypatch.setitem(BUILT_IN, "sandpile", dataclasses.replace(rule, array_form=still))
+    still = dataclasses.replace(
+        rule.logic.array_form, gifts=lambda value, _: [np.minimum(value, 0)] * 4
+    )
+    logic = dataclasses.replace(rule.logic, array_form=still)
+    monkeypatch.setitem(BUILT_IN, "sandpile", dataclasses.replace(rule, logic=logic))
     use_backend("sandpile", 2)
     assert aw.Run("sandpile", 1000).final().step == 0
 

@@ -22,7 +22,7 @@ def plain_step(rule, cells, step, edges):
     for at in np.ndindex(cells.shape):
         neighbours = (int(around[tuple(np.add(at, move) + rule.radius)]) for move in moves)
         cell = [x - side // 2 for x, side in zip(at, cells.shape, strict=True)]
-        [new[at]] = rule.outcome((int(cells[at]), *neighbours), step, cell)
+        [new[at]] = rule.outcome((int(cells[at]), *neighbours), 5, step, cell)
     return new
 
 
@@ -72,7 +72,7 @@ def test_looking_up_equals_the_plain_rule(name, edges, use_backend):
     given, states, shape = STATE_RULES[name]
     use_backend(given, len(shape))
     cells = np.random.default_rng(7).integers(0, states, shape, np.int64)
-    run, rule = aw.Run(given, cells, edges=edges, random_seed=5), find_rule(given).tuned(None, 5)
+    run, rule = aw.Run(given, cells, edges=edges, random_seed=5), find_rule(given)
     for step in range(4):
         cells = plain_step(rule, cells, step, edges)
         assert np.array_equal(run[step + 1], cells)
@@ -103,7 +103,7 @@ def test_a_sharing_rule_with_chance_equals_the_plain_rule():
         for cell, value in cells.items():
             around = list(plain.neighbours(cell))
             case = (value, *(cells.get(other, 0) for other in around))
-            for other, gift in zip(around, rule.outcome(case, step, cell), strict=True):
+            for other, gift in zip(around, rule.outcome(case, 0, step, cell), strict=True):
                 new[cell] -= gift
                 new[other] = new.get(other, 0) + gift
         cells = {cell: value for cell, value in new.items() if value}

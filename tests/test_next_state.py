@@ -67,12 +67,14 @@ def test_the_fast_form_equals_the_plain_one(data, edges, dims):
     name = name if dims == 1 else f"B{data.draw(counts)}/S{data.draw(counts)}"
     rule, side = find_rule(name), data.draw(st.integers(1, 6))
     seed = aw.random_region(side, 0, 1, dims=dims, random_seed=data.draw(st.integers(0, 999)))
-    if not edges and rule.decide(0, [0] * len(moore(dims))).value:
+    if not edges and rule.logic.decide(0, [0] * len(moore(dims))).value:
         with pytest.raises(aw.InputError, match="fill the endless grid"):
             aw.Run(name, seed)
     else:
         assert_follows(
-            aw.Run(name, seed, edges=edges), lambda *case: rule.decide(*case).value, moore(dims)
+            aw.Run(name, seed, edges=edges),
+            lambda *case: rule.logic.decide(*case).value,
+            moore(dims),
         )
 
 

@@ -109,7 +109,7 @@ def test_earlier_steps_come_from_checkpoints_within_the_budget():
 
 
 def test_refusals():
-    with pytest.raises(aw.InputError, match="no odometer"):
+    with pytest.raises(aw.InputError, match="odometer is for sharing rules"):
         aw.Run("life", 1).odometer(3)
     with pytest.raises(aw.InputError, match="at least 0"):
         aw.Run("aether", 9).odometer(-1)

@@ -144,7 +144,7 @@ def test_a_notebooks_rule_reaches_a_new_process(cell):
 @pytest.mark.native
 def test_the_same_rule_has_the_same_fingerprint_in_another_process():
     code = f"from aether_widgets._rules.catalogue import find_rule\nK = {{}}\n{RULE.format('K')}\n"
-    code += "print(find_rule(rule).frozen.fingerprint)"
+    code += "print(find_rule(rule).own.fingerprint)"
     first, moved, other = map(run_python, (code.format(5), "\n" + code.format(5), code.format(8)))
     assert first == moved != other
 
@@ -161,11 +161,15 @@ def test_what_cannot_be_copied_is_named_but_a_log_or_a_lock_is_no_obstacle(cell,
     assert "32" in (tmp_path / "log").read_text()
 
 
-def test_a_rule_may_import_a_library_as_it_runs_but_not_a_file_that_could_change(cell, my_rules):
-    source = "def rule(value, _):\n    import {}\n    return [value // 5] * 4"
-    assert aw.Run(cell(source.format("numpy.linalg"))["rule"], 32)[2] == aw.Run("spread", 32)[2]
-    with pytest.raises(aw.RuleError, match="Move that import"):
-        aw.Run(cell(source.format("my_rules"))["rule"], 32)
+def test_a_rule_may_import_as_it_runs_but_is_refused_once_that_has_changed(cell, my_rules):
+    source = "def rule(value, _):\n    import {}\n    return [value // {}] * 4"
+    names = cell(source.format("numpy.linalg", 5))
+    assert aw.Run(names["rule"], 32)[2] == aw.Run("spread", 32)[2]
+    run = aw.Run(cell(source.format("my_rules", "my_rules.K"))["rule"], 1000)
+    assert run[2] == dividing_by(5)[2]
+    cell("import my_rules\nmy_rules.K = 8")
+    with pytest.raises(aw.RuleError, match="two answers"):
+        run[6]
 
 
 @pytest.mark.native
@@ -179,6 +183,9 @@ def test_a_sweep_on_threads_leaves_printing_as_it_was():
 DRAWS = {
     "random.random()": "",
     "np.random.random()": "",
+    "np.random.normal() + 99": "",
+    "random.gauss() + 99": "",
+    "np.random.RandomState().rand()": "",
     "draw()": "from random import random as draw",
     "rand()": "from numpy.random import rand",
     "own.random()": "own = random.Random(1)",
@@ -213,6 +220,8 @@ def test_a_draw_is_noticed_however_rare_its_event(cell, draw):
         "fifth(value)",
         "value // 5 + 0 * random.Random(value).randrange(9)",
         "value // 5 + 0 * int(np.random.default_rng(value).integers(9))",
+        "value // 5 + 0 * int(np.random.RandomState(value).randint(9))",
+        "value // 5 + 0 * int(unused.seed(value) or unused.random())",
         "value // 5 if unused else 0",
     ],
 )
@@ -233,3 +242,101 @@ def test_a_rule_that_remembers_its_calls_is_told_so():
 
     with pytest.raises(aw.RuleError, match="Does it remember earlier calls"):
         aw.Run(restless, 9)[1]
+
+
+def test_a_spare_normal_is_a_draw_too():
+    np.random.normal()  # it leaves the second of a pair, which the next call takes
+    with pytest.raises(aw.RuleError, match="draws from"):
+        aw.Run(aw.next_state(lambda *_: int(np.random.normal() > 9)), [[0]], edges="wrap")[1]
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        lambda read: lambda value, _: [value // read()] * 4,
+        lambda read: aw.next_state(lambda value, around: value + (sum(around) > 1000 // read())),
+        lambda read: aw.whole_grid(lambda cells, _: cells + cells // read()),
+    ],
+)
+def test_a_file_that_changes_never_gives_a_blend(reading, tmp_path):
+    path = tmp_path / "divisor"
+    path.write_text("5")
+    rule = reading(lambda: int(path.read_text()))
+    run, whole = (aw.Run(rule, aw.random_region(9, 0, 50), edges="wrap") for _ in range(2))
+    run[3], whole[9]
+    path.write_text("8")
+    for ask in (lambda: run[4], lambda: run.explain(2, (0, 0))):
+        with pytest.raises(aw.RuleError, match="read a file that has changed"):
+            ask()
+    path.write_text("5")
+    assert run[9] == whole[9]
+
+
+GRID_FAULTS = {
+    "global day; day += 1; cells += day > 10": "changes something that it reads",
+    "history.append(cells.sum())": "changes something that it reads",
+    "cells.max() > 2 and history.append(1)": "changes something that it reads",
+    "cells.max() > 2 and own.random()": "changes something that it reads",
+    "cells.max() > 2 and np.random.default_rng().random()": "draws from",
+    "cells.max() > 2 and np.random.normal()": "draws from",
+    "cells += __import__('time').perf_counter_ns() % 10**9": "two results",
+}
+
+
+@pytest.mark.parametrize("line", GRID_FAULTS)
+def test_a_whole_grid_step_that_could_not_be_repeated_is_refused_at_any_step(cell, line):
+    names = cell(
+        "day, history, own = 0, [], np.random.default_rng(1)\n"
+        f"def step(cells, rng):\n    {line}\n    return cells + 1"
+    )
+    run = aw.Run(aw.whole_grid(names["step"]), [[0, 0]])
+    for _ in range(2):
+        with pytest.raises(aw.RuleError, match=GRID_FAULTS[line]):
+            run[20]
+    assert run.reached == (3 if "max" in line else 0)
+
+
+def test_a_whole_grid_function_may_keep_a_cache_and_seed_a_generator(cell):
+    names = cell(
+        "@functools.cache\ndef ones(shape): return np.ones(shape, int)\n"
+        "def step(cells, rng):\n    np.random.seed(1)\n"
+        "    return cells + ones(cells.shape) + np.random.RandomState(1).randint(1)"
+    )
+    assert aw.Run(aw.whole_grid(names["step"]), [[0, 0]])[20][0, 0] == 20
+
+
+@pytest.mark.parametrize("lands_in_the_hook", [False, True])
+@pytest.mark.parametrize("kind", ["cell", "grid"])
+def test_an_interrupt_that_a_rule_swallows_is_no_answer(kind, lands_in_the_hook, tmp_path):
+    def step(value, _):
+        try:
+            if (tmp_path / "interrupt").exists():
+                sys.settrace(None if lands_in_the_hook else sys.gettrace())
+                raise KeyboardInterrupt
+            return value + 1
+        except:  # noqa: E722
+            return value
+
+    run = aw.Run((aw.next_state if kind == "cell" else aw.whole_grid)(step), [[0]], edges="wrap")
+    (tmp_path / "interrupt").touch()
+    with pytest.raises(KeyboardInterrupt):
+        run[1]
+    (tmp_path / "interrupt").unlink()
+    assert run[3][0, 0] == 3
+
+
+def test_the_new_rule_brings_its_own_neighbours_and_states(cell, opened, clock):
+    source = "def grow(value, neighbours): return max(*neighbours, value) * {}\n"
+    names = cell(source.format(1) + "rule = aw.next_state(grow, 'von-neumann', states=2)")
+    hands = Hands(opened(aw.Explorer(names["rule"], 1, step=1))).unfold("Save")
+    assert "aw.next_state(grow, neighbourhood='von-neumann', states=2)" in hands.words()
+    for code, total in (
+        ("rule = aw.next_state(grow, 'moore', states=2)", 9),
+        (source.format(2) + "rule = aw.next_state(grow, states=['a', 'b', 'c'], radius=2)", 50),
+        (source.format(1), 25),
+    ):
+        cell(code)
+        hands.press("Use the new rule")
+        clock.settle()
+        assert (hands.panel.grid.total, hands.can_see("Use the new rule")) == (total, False)
+    assert "neighbourhood='moore', states=['a', 'b', 'c'], radius=2)" in hands.words()

@@ -70,5 +70,5 @@ def test_a_whole_grid_rule_scrubs_and_explains(opened, clock):
 
 
 def test_a_link_carries_parameters_and_the_random_seed():
-    rule = read_link("rule=forest-fire&params=growth:0.2&random_seed=7").setup.rule
-    assert (rule.changed_params, rule.random_seed) == ({"growth": 0.2}, 7)
+    setup = read_link("rule=forest-fire&params=growth:0.2&random_seed=7").setup
+    assert (setup.rule.changed_params, setup.random_seed) == ({"growth": 0.2}, 7)

@@ -100,7 +100,7 @@ def test_a_flight_through_slices_is_offered_beyond_two_dimensions(save, clock):
 
 def test_mp4_is_offered_only_with_ffmpeg(save, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    assert [kind for kind in save().part("File").options if "Movie" in kind] == [
+    assert [kind for kind, _ in save().part("File").options if "Movie" in kind] == [
         "Movie (GIF)",
         "Movie (web page)",
     ]
@@ -216,7 +216,7 @@ def test_the_line_works_after_an_upload_or_says_what_it_needs(
     hands.upload("small.csv", b"4;5;9")
     clock.settle()
     assert opened(pasted(hands)).grid == hands.panel.grid
-    assert hands.words().endswith("First: Define your rule, and name it wind.")
+    assert hands.words().endswith("First: Define your function, and name it wind.")
 
     aw.write_grid(aw.random_region(60, 1, 9), "large.csv")
     hands.set("Rule", "aether")

@@ -16,6 +16,7 @@ import aether_widgets as aw
 from aether_widgets._engine.quantities import QUANTITIES
 from aether_widgets._engine.snapshots import STEPS_JUST_BEFORE
 from aether_widgets._engine.stepping.plain_steppers import SharingStepper
+from aether_widgets._files.run_format import VERSION
 from aether_widgets._files.run_writing import write_run
 from tests import plain
 from tests.models import wander
@@ -318,8 +319,8 @@ def test_refusals(tmp_path):
     path = tmp_path / "a.run"
     with pytest.raises(aw.InputError, match="Cannot read"):
         aw.load(path)
-    with pytest.raises(aw.InputError, match="newer format version 4"):
-        aw.load(rewritten(path, lambda header: header.update(version=4)))
+    with pytest.raises(aw.InputError, match="newer format version 5"):
+        aw.load(rewritten(path, lambda header: header.update(version=5)))
     with pytest.raises(aw.InputError, match="not a saved run"):
         aw.load(rewritten(path, lambda header: header.update(format="other")))
     with pytest.raises(aw.MemoryLimitError):
@@ -333,15 +334,22 @@ def test_refusals(tmp_path):
             aw.load(path)
 
 
-@settings(max_examples=400)
+def sources_on_two():
+    return aw.Run("sandpile", aw.sources({(0, 4): 50, (1, 0): 0}), background=2)
+
+
+@pytest.mark.parametrize(
+    ("sample", "make"), [("1-array", VERSION_1["array"][0]), (f"{VERSION}-sources", sources_on_two)]
+)
+@settings(max_examples=300)
 @given(data=st.data())
-def test_a_damaged_file_gives_the_same_run_or_our_error(data, tmp_path):
-    content = bytearray((DATA / "version-1-array.run").read_bytes())
+def test_a_damaged_file_gives_the_same_run_or_our_error(sample, make, data, tmp_path):
+    content = bytearray((DATA / f"version-{sample}.run").read_bytes())
     for _ in range(data.draw(st.integers(1, 3))):
         content[data.draw(st.integers(0, len(content) - 1))] = data.draw(st.integers(0, 255))
     (tmp_path / "a.run").write_bytes(content)
     with suppress(aw.AetherError):
-        assert_same_run(aw.load(tmp_path / "a.run"), VERSION_1["array"][0](), 9)
+        assert_same_run(aw.load(tmp_path / "a.run"), make(), 9)
 
 
 JSON = st.recursive(
@@ -351,16 +359,18 @@ JSON = st.recursive(
 )
 
 
+@pytest.mark.parametrize(("sample", "total"), [("1-source", -(10**30)), (f"{VERSION}-sources", 46)])
 @settings(max_examples=400)
 @given(data=st.data(), value=JSON)
-def test_any_header_gives_a_sound_run_or_our_error(data, value, tmp_path):
+def test_any_header_gives_a_sound_run_or_our_error(sample, total, data, value, tmp_path):
     def edit(header):
-        part = data.draw(st.sampled_from([header, header["seed"], *header["grids"]]))
+        parts = [header, header["seed"], header.get("set", header), *header["grids"]]
+        part = data.draw(st.sampled_from(parts))
         part[data.draw(st.sampled_from(sorted(part)))] = value
 
     with suppress(aw.AetherError):
-        run = aw.load(rewritten(tmp_path / "a.run", edit))
-        assert run[run.reached + 1].total == -(10**30)
+        run = aw.load(rewritten(tmp_path / "a.run", edit, DATA / f"version-{sample}.run"))
+        assert run[run.reached + 1].total == total
 
 
 @pytest.mark.native
@@ -405,3 +415,9 @@ def test_version_3_files_open_and_draw_as_they_did(name):
     loaded, run = aw.load(DATA / f"version-3-{name}.run", rule), make()
     assert (loaded.reached, loaded.params, loaded.random_seed) == (20, run.params, run.random_seed)
     assert list(loaded[30::-1]) == list(run[30::-1])
+
+
+def test_a_version_4_file_knows_which_cells_were_set():
+    loaded = aw.load(DATA / "version-4-sources.run")
+    assert_same_run(loaded, sources_on_two(), 20)
+    assert loaded._timeline.setup.start.is_like(sources_on_two()._timeline.setup.start)

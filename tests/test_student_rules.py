@@ -5,8 +5,14 @@ import numpy as np
 import pytest
 
 import aether_widgets as aw
-from aether_widgets._rules.line_limit import LineCounter
+from aether_widgets._rules.call_watch import CallWatch
 from tests.panels import Hands
+
+
+@pytest.fixture(autouse=True)
+def little_patience(monkeypatch):
+    monkeypatch.setattr("aether_widgets._rules.call_watch._SECONDS_AFTER_THOSE", 0.05)
+
 
 # A student's Aether, and the edits that turn it into each known mistake
 SOURCE = """
@@ -242,26 +248,32 @@ def catches_everything_outside(value, neighbours):
     return [0] * 4
 
 
+def spins(value, neighbours):
+    while True: pass  # noqa: E701 # fmt: skip
+
+
 @pytest.mark.parametrize(
-    ("rule", "complaint"),
+    "rule",
     [
-        (by_subtraction, "too slow"),
-        (by_counting, "too slow"),
-        (never_subtracts, "never end"),
-        (overshoots, "never end"),
-        (doubles, "never end"),
-        (catches_everything_inside, "never end"),
-        (catches_everything_outside, "never end"),
+        by_subtraction,
+        by_counting,
+        never_subtracts,
+        overshoots,
+        doubles,
+        spins,
+        catches_everything_inside,
+        catches_everything_outside,
     ],
 )
-def test_a_slow_rule_is_told_from_an_endless_one(rule, complaint):
-    with pytest.raises(aw.RuleError, match=complaint):
+def test_a_slow_or_endless_rule_is_stopped(rule):
+    with pytest.raises(aw.RuleError, match=r"never end.*too slow"):
         aw.Run(rule, 10**18)[1]
-    assert complaint in str(aw.check_rule(rule, against="spread"))
+    assert "did not finish" in str(aw.check_rule(rule, against="spread"))
     assert sys.exception() is None
 
 
-def test_a_slow_rule_runs_on_numbers_that_it_can_manage():
+def test_a_slow_rule_runs_on_numbers_that_it_can_manage(monkeypatch):
+    monkeypatch.undo()
     assert aw.Run(by_subtraction, 10**6)[1] == aw.Run("spread", 10**6)[1]
 
 
@@ -372,12 +384,12 @@ def test_garbage_collected_at_any_moment_is_not_taken_for_an_endless_loop():
     def keeps_all(value, neighbours):
         return [0] * len(neighbours)
 
-    with LineCounter() as counter:
+    with CallWatch() as watch:
         on_collection("start", {})  # as the collector may, before the first call is allowed for
-        counter.allow()
+        watch.begin_call()
         keeps_all(1, [0, 0])
-        assert counter.overrun is None
-    assert counter.lines < 20
+        assert sys.gettrace() is watch.hook
+    assert watch.lines < 20
 
 
 def test_neighbours_that_are_raised_in_the_lesson_s_own_recipe_are_named():

@@ -32,6 +32,10 @@ def expected_value(show, run, states, step, cell):
     amounts = [amount for giver, _, amount in gifts if giver == cell]
     if show == "gave" or not amounts:
         return int(any(amounts))
+    if not any(amounts) and {states[max(0, step - back)].get(cell, 0) for back in (1, 2)} == {
+        value
+    }:
+        return 2
     its_turn = (sum(cell) % 2 == (step - 1) % 2) != (run[0].total < 0)
     return 1 if any(amounts) == its_turn else -1
 

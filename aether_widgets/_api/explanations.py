@@ -8,17 +8,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from html import escape
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from aether_widgets._base.errors import InputError
-from aether_widgets._base.numbers import cell_name, grouped
+from aether_widgets._base.numbers import cell_name, describe, grouped
 from aether_widgets._base.text import Html, html_table, text_table
+from aether_widgets._engine.setup import Setup
 from aether_widgets._engine.storage.cells import Cells, Point
-from aether_widgets._engine.storage.integers import widened
 from aether_widgets._pictures.diagrams import Exchange, diagram_svg
 from aether_widgets._rules.answers import Case, Odds, answer_in_words, chances_in
-from aether_widgets._rules.neighbourhood import Neighbourhood, von_neumann
-from aether_widgets._rules.rule import NextStateRule, Round, Rule, SharingRule
+from aether_widgets._rules.neighbourhood import MOORE, Neighbourhood, moore
+from aether_widgets._rules.rule import Round, Rule, draw_for
+from aether_widgets._rules.states import States
 from aether_widgets._rules.whole_grid import WholeGridRule
 
 _WIDEST_TABLE = 24  # characters of numbers in one row; beyond that, each neighbour gets a row
@@ -44,7 +45,10 @@ class Explanation:
     received: tuple[int, ...]
     odds: Mapping[tuple[int, ...], float] = field(hash=False)
     _about_chance: str
+    _around: Neighbourhood
     _edge: "Edge"
+
+    _states = States()
 
     @property
     def kept(self) -> int:
@@ -53,6 +57,48 @@ class Explanation:
     @property
     def after(self) -> int:
         return self.kept + sum(self.received)
+
+    @property
+    def _reason(self) -> str:
+        return (
+            f"{grouped(self.before)} - {_term(sum(self.given))} given "
+            f"+ {_term(sum(self.received))} received = {grouped(self.after)} "
+            f"at step {self.step + 1:,}"
+        ) + (self._about_chance and f". {self._about_chance}")
+
+    @property
+    def _exchanges(self) -> list[Exchange]:
+        around, numbers = self._around, (self.neighbours, self.given, self.received)
+        return list(map(Exchange, around.names, around.offsets, *numbers))
+
+    def _details_as_text(self) -> list[str]:
+        lines = []
+        for number, words in enumerate(self._rounds_in_words(), 1):
+            lead = f"{words.lead}. " if words.lead else ""
+            division = f"{lead}{words.amount} divided by {words.among} = {words.quotient}"
+            shares = f"One share each to: {', '.join(words.receivers)}."
+            lines += [f"Round {number}: {division}.", f"    {shares} The cell keeps {words.kept}."]
+        return lines + text_table(self._neighbour_table(), has_row_names=True)
+
+    def _details_as_html(self) -> str:
+        rounds = [[_division(each), _sharers(each), each.kept] for each in self._rounds_in_words()]
+        neighbours = self._neighbour_table()
+        if max(sum(len(text) + 1 for text in row[1:]) for row in neighbours) > _WIDEST_TABLE:
+            neighbours = [list(column) for column in zip(*neighbours, strict=True)]
+        of_rounds = _table([["Rounds", "For", "Keeps"], *rounds], align="left") if rounds else ""
+        return of_rounds + _table(neighbours, align="right")
+
+    def _rounds_in_words(self) -> list["RoundWords"]:
+        return [_round_words(sharing, self._around.names) for sharing in self.rounds]
+
+    def _neighbour_table(self) -> list[list[str]]:
+        """A row of names, and then a row for each kind of number. Each begins with its heading."""
+        return [
+            ["Neighbour", *self._around.names],
+            ["its value", *self._edge.marked(map(grouped, self.neighbours))],
+            ["given", *map(grouped, self.given)],
+            ["received", *map(grouped, self.received)],
+        ]
 
     def __repr__(self) -> str:
         return explanation_text(self)
@@ -76,9 +122,42 @@ class NextStateExplanation:
     after: int
     reason: str
     odds: Mapping[int, float] = field(hash=False)
-    _offsets: tuple[Point, ...]
-    _names: tuple[str, ...]  # of the states, where words say more than numbers do
+    _states: States
+    _around: Neighbourhood
     _edge: "Edge"
+
+    @property
+    def _reason(self) -> str:
+        return self.reason
+
+    @property
+    def _exchanges(self) -> list[Exchange]:
+        return []
+
+    def _details_as_text(self) -> list[str]:
+        return text_table(self._neighbourhood_rows())
+
+    def _details_as_html(self) -> str:
+        table = html_table(
+            self._neighbourhood_rows(),
+            has_headings=False,
+            attributes='style="margin: 4px 0; width: auto; font-size: inherit"',
+            cell_style="border: 1px solid #888; min-width: 2em; padding: 3px; text-align: center",
+        )
+        return _signed(table)
+
+    def _neighbourhood_rows(self) -> list[list[str]]:
+        """The cell among its neighbours as they lie. Beyond 2D, a row for each neighbour."""
+        dims, offsets = len(self.cell), self._around.offsets
+        values = self._edge.marked(map(self._states.word_for, self.neighbours))
+        if dims > 2 and offsets:
+            return list(map(list, zip(self._around.names, values, strict=True)))
+        held = dict(zip(offsets, values, strict=True))
+        held[(0,) * min(dims, 2)] = f"[{self._states.word_for(self.before)}]"
+        radius = max(abs(move) for offset in held for move in offset)
+        line = range(-radius, radius + 1)
+        rows = [()] if dims == 1 else [(row,) for row in line]
+        return [[held.get((*row, column), "") for column in line] for row in rows]
 
     def __repr__(self) -> str:
         return explanation_text(self)
@@ -116,75 +195,91 @@ class Edge(NamedTuple):
         )
 
 
-def explain_cell(rule: Rule, cells: Cells, step: int, cell: Point) -> AnyExplanation:
+def explain_cell(setup: Setup, cells: Cells, step: int, cell: Point) -> AnyExplanation:
+    """Works out one cell's step again, from the true values of the grid at `step`."""
     corner, shape = cells.bounds
     if not cells.has_cell(cell):
         last = tuple(first + side - 1 for first, side in zip(corner, shape, strict=True))
         raise InputError(
             f"Cell {cell_name(cell)} is outside this grid, which spans {corner} to {last}."
         )
-    if isinstance(rule, NextStateRule):
-        return _explain_state(rule, cells, step, cell)
-    assert isinstance(rule, SharingRule)
-    return _explain_sharing(rule, cells, step, cell)
+    setup.rule.note_pause()
+    if isinstance(setup.rule, WholeGridRule):
+        grid = setup.rule.function.next_grid(cells.values, step, setup.random_seed).values
+        after = int(grid[tuple(map(operator.sub, cell, corner))])
+        return _explain_within_grid(setup.rule, cells, step, cell, after)
+    return (_explain_sharing if setup.rule.shares else _explain_state)(setup, cells, step, cell)
 
 
-def _explain_state(
-    rule: NextStateRule, cells: Cells, step: int, cell: Point
+def _explain_within_grid(
+    rule: Rule, cells: Cells, step: int, cell: Point, after: int
 ) -> NextStateExplanation:
-    offsets = rule.neighbours_in(cells.dims).offsets
-    value = cells.value(cell)
-    neighbours = tuple(cells.value_seen(tuple(map(operator.add, cell, move))) for move in offsets)
-    case, names = (value, *neighbours), () if rule.decide else rule.state_names
-    if isinstance(rule, WholeGridRule):
-        grid = rule.next_grid(widened(cells.values), step).values
-        after = int(grid[tuple(map(operator.sub, cell, cells.bounds[0]))])
-        reason, odds = (
-            "Your rule works on the whole grid at once, so any cell may have had a say.",
-            {},
-        )
-    else:
-        [after] = rule.outcome(case, step, cell)
-        odds = {result: chance for (result,), chance in chances_in(rule.answer(case)).items()}
-        reason = _reason_for_state(rule, case, step, cell, after)
+    """It shows only cells inside the grid, since just the function knows what lies beyond."""
+    places = {move: tuple(map(operator.add, cell, move)) for move in moore(cells.dims).offsets}
+    around = Neighbourhood(tuple(move for move in places if cells.has_cell(places[move])))
     return NextStateExplanation(
         step,
         cell,
-        value,
-        neighbours,
-        rule.neighbourhood,
-        after,
-        reason,
-        odds,
-        offsets,
-        names,
-        Edge.around(cell, offsets, cells),
+        before=cells.value(cell),
+        neighbours=tuple(cells.value(places[move]) for move in around.offsets),
+        neighbourhood=MOORE,
+        after=after,
+        reason="Your rule works on the whole grid at once, so any cell may have had a say.",
+        odds={},
+        _states=rule.states,
+        _around=around,
+        _edge=Edge.around(cell, around.offsets, cells),
     )
 
 
-def _reason_for_state(rule: NextStateRule, case: Case, step: int, cell: Point, after: int) -> str:
-    if rule.decide:
-        return rule.decide(case[0], case[1:]).reason
-    answer = rule.answer(case)
-    if not isinstance(answer, Odds):
+def _explain_state(setup: Setup, cells: Cells, step: int, cell: Point) -> NextStateExplanation:
+    rule = setup.rule.cell_by_cell()
+    around = rule.neighbours_in(cells.dims)
+    seen = (cells.value_seen(tuple(map(operator.add, cell, move))) for move in around.offsets)
+    case = (cells.value(cell), *seen)
+    [after] = rule.outcome(case, setup.random_seed, step, cell)
+    answer, word_for = rule.logic.answer(case), rule.states.word_for
+    if isinstance(answer, Odds):
+        ways = answer_in_words(answer, lambda outcome: word_for(outcome[0]))
+        reason = f"It could become {ways}. {_story(setup, case, answer, step, cell)}"
+    else:
         whose = "Your" if rule.is_custom else "The"
-        return f"{whose} rule returns {rule.name_of_state(after)} for it."
-    ways = answer_in_words(answer, lambda outcome: rule.name_of_state(outcome[0]))
-    return f"It could become {ways}. {_story(rule, case, answer, step, cell)}"
+        reason = rule.logic.reason(case) or f"{whose} rule returns {word_for(after)} for it."
+    return NextStateExplanation(
+        step,
+        cell,
+        before=case[0],
+        neighbours=case[1:],
+        neighbourhood=rule.neighbourhood,
+        after=after,
+        reason=reason,
+        odds={result: chance for (result,), chance in chances_in(answer).items()},
+        _states=rule.states,
+        _around=around,
+        _edge=Edge.around(cell, around.offsets, cells),
+    )
 
 
-def _story(rule: Rule, case: Case, odds: Odds, step: int, cell: Point) -> str:
-    """How chance went. It says each sentence once."""
-    assert rule.watched
-    sentences = Counter(rule.watched.story(case, odds, rule.draw(step, cell)))
+def _story(setup: Setup, case: Case, odds: Odds, step: int, cell: Point) -> str:
+    """Tells how each chance went for this cell. It says each sentence once."""
+    rule = setup.rule.cell_by_cell()
+    # `pick` may choose a direction too, so an option is a state only if the cell could hold it.
+    states_at_hand = [*case, *(outcome[0] for outcome in odds.outcomes)]
+
+    def name(options: list[Any], picked: Any) -> str:
+        are_states = all(type(option) is int and option in states_at_hand for option in options)
+        is_named = are_states and rule.states.are_told_by_name
+        return rule.states.word_for(picked) if is_named else f"the value {describe(picked)}"
+
+    forks = rule.logic.story(case, draw_for(setup.random_seed, step, cell))
     return " ".join(
         sentence if count == 1 else f"{sentence.removesuffix('.')}, {count} times."
-        for sentence, count in sentences.items()
+        for sentence, count in Counter(fork.in_words(name) for fork in forks).items()
     )
 
 
-def _explain_sharing(rule: SharingRule, cells: Cells, step: int, cell: Point) -> Explanation:
-    corner, shape = cells.bounds
+def _explain_sharing(setup: Setup, cells: Cells, step: int, cell: Point) -> Explanation:
+    rule, (corner, shape) = setup.rule.as_sharing(), cells.bounds
     value, neighbours = cache(cells.value_seen), rule.neighbours_in(cells.dims)
     directions = range(len(neighbours))
 
@@ -199,7 +294,7 @@ def _explain_sharing(rule: SharingRule, cells: Cells, step: int, cell: Point) ->
         return tuple(value(beside(place, direction)) for direction in directions)
 
     def gifts(place: Point) -> tuple[int, ...]:
-        return rule.outcome((value(place), *around(place)), step, place)
+        return rule.outcome((value(place), *around(place)), setup.random_seed, step, place)
 
     def received_from(direction: int) -> int:
         neighbour = beside(cell, direction)
@@ -209,11 +304,10 @@ def _explain_sharing(rule: SharingRule, cells: Cells, step: int, cell: Point) ->
 
     given = gifts(cell)
     received = tuple(map(received_from, directions))
-    rounds = tuple(rule.rounds(value(cell), around(cell))) if rule.rounds else ()
     case = (value(cell), *around(cell))
-    answer, about_chance = rule.answer(case), ""
+    answer, about_chance = rule.logic.answer(case), ""
     if isinstance(answer, Odds):
-        story = _story(rule, case, answer, step, cell)
+        story = _story(setup, case, answer, step, cell)
         about_chance = f"It could give {answer_in_words(answer)}. {story}"
     odds = chances_in(answer)
     return Explanation(
@@ -221,11 +315,12 @@ def _explain_sharing(rule: SharingRule, cells: Cells, step: int, cell: Point) ->
         cell,
         case[0],
         case[1:],
-        rounds,
+        rule.logic.rounds(case),
         given,
         received,
         odds,
         about_chance,
+        neighbours,
         Edge.around(cell, neighbours.offsets, cells),
     )
 
@@ -247,87 +342,25 @@ class RoundWords(NamedTuple):
 
 
 def result_of(explanation: AnyExplanation) -> str:
-    cell, before = cell_name(explanation.cell), _name_of(explanation, explanation.before)
+    cell, word_for = cell_name(explanation.cell), explanation._states.word_for
+    before = word_for(explanation.before)
     if explanation.after == explanation.before:
         return f"Cell {cell} stays {'' if before[-1].isalpha() else 'at '}{before}."
-    return f"Cell {cell} goes from {before} to {_name_of(explanation, explanation.after)}."
-
-
-def _name_of(explanation: AnyExplanation, value: int) -> str:
-    names = explanation._names if isinstance(explanation, NextStateExplanation) else ()
-    return names[value] if names else grouped(value)
+    return f"Cell {cell} goes from {before} to {word_for(explanation.after)}."
 
 
 def reason_of(explanation: AnyExplanation) -> str:
-    if isinstance(explanation, NextStateExplanation):
-        return explanation.reason
-    return (
-        f"{grouped(explanation.before)} - {_term(sum(explanation.given))} given "
-        f"+ {_term(sum(explanation.received))} received = {grouped(explanation.after)} "
-        f"at step {explanation.step + 1:,}"
-    ) + (explanation._about_chance and f". {explanation._about_chance}")
+    return explanation._reason
 
 
 def exchanges_of(explanation: AnyExplanation) -> list[Exchange]:
     """One for each neighbour, or none under a rule that shares nothing."""
-    if isinstance(explanation, NextStateExplanation):
-        return []
-    neighbours = von_neumann(len(explanation.cell))
-    numbers = explanation.neighbours, explanation.given, explanation.received
-    return list(map(Exchange, neighbours.names, neighbours.offsets, *numbers))
-
-
-def rounds_of(explanation: Explanation) -> list[RoundWords]:
-    return [
-        _round_words(sharing, von_neumann(len(explanation.cell)).names)
-        for sharing in explanation.rounds
-    ]
-
-
-def neighbour_table(explanation: Explanation) -> list[list[str]]:
-    """A row of names, and then a row for each kind of number. Each begins with its heading."""
-    return [
-        ["Neighbour", *von_neumann(len(explanation.cell)).names],
-        ["its value", *explanation._edge.marked(map(grouped, explanation.neighbours))],
-        ["given", *map(grouped, explanation.given)],
-        ["received", *map(grouped, explanation.received)],
-    ]
-
-
-def neighbourhood_rows(explanation: NextStateExplanation) -> list[list[str]]:
-    """The cell among its neighbours as they lie. Beyond 2D there is a row for each neighbour."""
-    dims = len(explanation.cell)
-    offsets = explanation._offsets
-    values = explanation._edge.marked(
-        _name_of(explanation, value) for value in explanation.neighbours
-    )
-    if dims > 2:
-        return list(map(list, zip(Neighbourhood(offsets).names, values, strict=True)))
-    held = dict(zip(offsets, values, strict=True))
-    held[(0,) * dims] = f"[{_name_of(explanation, explanation.before)}]"
-    radius = max(map(max, offsets))
-    line = range(-radius, radius + 1)
-    rows = [()] if dims == 1 else [(row,) for row in line]
-    return [[held.get((*row, column), "") for column in line] for row in rows]
+    return explanation._exchanges
 
 
 def explanation_text(explanation: AnyExplanation) -> str:
-    lines = [result_of(explanation), reason_of(explanation)]
-    if isinstance(explanation, NextStateExplanation):
-        return "\n".join(
-            [*lines, *text_table(neighbourhood_rows(explanation)), *explanation._edge.footnote]
-        )
-    for number, words in enumerate(rounds_of(explanation), 1):
-        lead = f"{words.lead}. " if words.lead else ""
-        lines += [
-            f"Round {number}: {lead}{words.amount} divided by {words.among} = {words.quotient}.",
-            f"    One share each to: {', '.join(words.receivers)}. The cell keeps {words.kept}.",
-        ]
-    return "\n".join(
-        lines
-        + text_table(neighbour_table(explanation), has_row_names=True)
-        + explanation._edge.footnote
-    )
+    details = explanation._details_as_text() + explanation._edge.footnote
+    return "\n".join([result_of(explanation), reason_of(explanation), *details])
 
 
 def _round_words(sharing: Round, names: tuple[str, ...]) -> RoundWords:
@@ -351,7 +384,7 @@ def _term(number: int) -> str:
 
 def explanation_html(explanation: AnyExplanation) -> str:
     """The arithmetic, and a diagram of any sharing beside it."""
-    if isinstance(explanation, NextStateExplanation):
+    if not exchanges_of(explanation):
         return f'<div class="aw-explanation">{arithmetic_html(explanation)}</div>'
     # As an image, the diagram survives the sanitising of untrusted notebooks.
     diagram = diagram_svg(explanation.before, explanation.after, exchanges_of(explanation))
@@ -370,29 +403,8 @@ def arithmetic_html(explanation: AnyExplanation) -> str:
     result, reason = (
         _signed(escape(say(explanation), quote=False)) for say in (result_of, reason_of)
     )
-    parts = [f"<div><b>{result}</b></div><div>{reason}</div>"]
-    if isinstance(explanation, NextStateExplanation):
-        return "".join([*parts, _neighbourhood(explanation), *explanation._edge.footnote])
-    if explanation.rounds:
-        rounds = [
-            [_division(words), _sharers(words), words.kept] for words in rounds_of(explanation)
-        ]
-        parts.append(_table([["Rounds", "For", "Keeps"], *rounds], align="left"))
-    neighbours = neighbour_table(explanation)
-    if max(sum(len(text) + 1 for text in row[1:]) for row in neighbours) > _WIDEST_TABLE:
-        neighbours = [list(column) for column in zip(*neighbours, strict=True)]
-    parts.append(_table(neighbours, align="right"))
-    return "".join(parts + explanation._edge.footnote)
-
-
-def _neighbourhood(explanation: NextStateExplanation) -> str:
-    table = html_table(
-        neighbourhood_rows(explanation),
-        has_headings=False,
-        attributes='style="margin: 4px 0; width: auto; font-size: inherit"',
-        cell_style="border: 1px solid #888; min-width: 2em; padding: 3px; text-align: center",
-    )
-    return _signed(table)
+    details = explanation._details_as_html() + "".join(explanation._edge.footnote)
+    return f"<div><b>{result}</b></div><div>{reason}</div>{details}"
 
 
 def _division(words: RoundWords) -> Html:

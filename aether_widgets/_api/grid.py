@@ -1,7 +1,7 @@
 """One step of a run."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, overload
 
@@ -17,6 +17,7 @@ from aether_widgets._api.arrays import (
     require_within_edges,
     window_of,
 )
+from aether_widgets._api.operators import ActsAsArray
 from aether_widgets._base.arguments import as_integer, as_integers
 from aether_widgets._base.errors import InputError
 from aether_widgets._base.numbers import describe, digits
@@ -26,8 +27,9 @@ from aether_widgets._engine.snapshots import Snapshot, WeakTimeline
 from aether_widgets._engine.storage.cells import Point
 from aether_widgets._engine.storage.integers import Array
 from aether_widgets._files.disk import FilePath
-from aether_widgets._files.grid_files import write_grid_file
+from aether_widgets._files.grid_files import write_cells, write_grid_file
 from aether_widgets._files.tables import boxed_table
+from aether_widgets._rules.states import States
 
 _PRINTED_CELLS, _PRINTED_DIGITS = 250_000, 20_000_000
 
@@ -35,23 +37,20 @@ _PRINTED_CELLS, _PRINTED_DIGITS = 250_000, 20_000_000
 class Counts(dict[int, int]):
     """A state can be asked for by its name, and also when it has died out."""
 
-    def __init__(self, counts: Mapping[int, int], names: Sequence[str] = ()) -> None:
+    def __init__(self, counts: Mapping[int, int], states: States) -> None:
         super().__init__(counts)
-        self._names = names
+        self._states = states
 
     def __missing__(self, value: int | str) -> int:
-        if not isinstance(value, str):
-            return 0
-        if value not in self._names:
-            raise InputError(f"No state is called {describe(value)} here. Ask by its number.")
-        return self[self._names.index(value)]
+        return self[self._states.number_of(value)] if isinstance(value, str) else 0
 
 
-class Grid:
+class Grid(ActsAsArray):
     """An immutable grid of exact integers. Get one from a `Run`.
 
     `grid[row, column]` and `grid[-2:3, -2:3]` take offsets from the origin. `numpy.asarray(grid)`
     is the smallest box that holds every cell unlike the background, or the whole of a finite grid.
+    Under any operator a grid acts as that array, but `==` between two grids is one truth value.
     """
 
     def __init__(self, snapshot: Snapshot, step: int | None = None) -> None:
@@ -137,9 +136,8 @@ class Grid:
 
     def counts(self, show: str = "value", *, modulus: int = 2) -> dict[int, int]:
         """How many cells hold each value, in the box of `to_numpy`. Any other value gives 0."""
-        snapshot = self._snapshot
-        names = snapshot.setup.rule.state_names if snapshot.setup and show == "value" else ()
-        return Counts(finish(count_everywhere(snapshot, show, modulus)), names)
+        counts = finish(count_everywhere(self._snapshot, show, modulus))
+        return Counts(counts, self._states if show == "value" else States())
 
     def to_xarray(self, show: str = "value", *, modulus: int = 2) -> Any:
         """Like `to_numpy`, as an `xarray.DataArray` with the offsets as its coordinates."""
@@ -168,11 +166,14 @@ class Grid:
         values = self._cells.array(*self._cells.bounds, self._memory_limit)
         return as_requested(values, dtype, copy)
 
-    def __eq__(self, other: object) -> bool:
-        """Grids are equal when their cells are, whatever their step or rule."""
+    def __eq__(self, other: object) -> Any:
+        """Two grids are equal when their cells are, whatever their step or rule."""
         if not isinstance(other, Grid):
-            return NotImplemented
+            return super().__eq__(other)
         return self._cells.equals(other._cells, self._memory_limit)
+
+    def __ne__(self, other: object) -> Any:
+        return not self == other if isinstance(other, Grid) else super().__ne__(other)
 
     def __hash__(self) -> int:
         return hash((self._cells.bounds, self.total, self.peak))
@@ -194,6 +195,18 @@ class Grid:
 
         return finish(still_picture(self._snapshot))
 
+    @property
+    def _states(self) -> States:
+        return self._without_run.states
+
+    @property
+    def _bounds(self) -> tuple[Point, Point]:
+        return self._cells.bounds
+
+    def _within(self, key: tuple[slice, ...]) -> Array:
+        values: Array = self[key]
+        return values
+
     def _section(self, axes: Point, at: Point) -> Array:
         hidden = iter(at)
         key = tuple(slice(None) if axis in axes else next(hidden) for axis in range(self.dims))
@@ -209,7 +222,7 @@ def as_seed(seed: Any) -> Any:
 def write_grid(grid: Grid | ArrayLike, path: FilePath) -> None:
     """Writes a 1D or 2D grid as .csv, a pattern as .rle, or any grid of 64-bit values as .npy."""
     if isinstance(grid, Grid):
-        write_grid_file(grid, path, grid._snapshot.setup, grid._memory_limit)
+        write_cells(grid._cells, path, grid._snapshot.setup, grid._memory_limit)
     else:
         write_grid_file(grid, path)
 

@@ -19,29 +19,19 @@ from aether_widgets._engine.history.timeline import Timeline
 from aether_widgets._engine.seeds import is_row
 from aether_widgets._engine.snapshots import Snapshot
 from aether_widgets._files.disk import FilePath, as_path
-from aether_widgets._pictures.figures import (
-    FIGURE_WIDTH,
-    IMAGE_FORMATS,
-    draw_scene,
-    write_bare_image,
-    write_figure,
-)
+from aether_widgets._pictures.figures import IMAGE_FORMATS, draw_scene, write_image
 from aether_widgets._pictures.movie_formats import writer_for
 from aether_widgets._pictures.movies import (
+    MAX_FRAMES,
     MovieOptions,
-    every_slice,
     last_step_of_movie,
     sampled_steps,
-    write_flight,
     write_movie,
     write_series,
-    write_turn,
+    write_tour,
 )
-from aether_widgets._pictures.projections import AREA
-from aether_widgets._pictures.scenes import Scene, tight_scene
+from aether_widgets._pictures.scenes import tight_scene
 from aether_widgets._pictures.view import View, make_view, require_meaning
-
-MAX_FRAMES = 10_000
 
 
 def draw(
@@ -54,7 +44,8 @@ def draw(
     """
     if not isinstance(colorbar, bool | None):
         raise InputError(f"colorbar must be True or False, not {describe(colorbar)}.")
-    scene = _scene_of(_snapshot_of(grid), view)
+    snapshot = _snapshot_of(grid)
+    scene = finish(tight_scene(snapshot, make_view(view, snapshot.cells.dims)))
     if ax is None:
         import matplotlib.pyplot as plt
 
@@ -74,6 +65,7 @@ def save_image(
 ) -> None:
     """Writes a PNG, SVG or PDF figure, `size` pixels wide, with the options of `draw`.
 
+    With no `size` it is 1,280 pixels wide, or as much wider as gives each cell whole pixels.
     With `cell_pixels` it writes a bare PNG instead: no axes, and that many pixels across each cell.
     """
     suffix = as_path(path).suffix.lower()
@@ -81,12 +73,9 @@ def save_image(
     if cell_pixels is not None and (suffix != ".png" or size is not None):
         raise InputError("cell_pixels makes a bare PNG, so it needs a .png path and no size.")
     snapshot = _snapshot_of(grid)
-    scene, limit = _scene_of(snapshot, view), snapshot.memory_limit
-    if cell_pixels is not None:
-        write_bare_image(scene, path, as_integer(cell_pixels, "cell_pixels", 1), limit)
-    else:
-        width = FIGURE_WIDTH if size is None else as_integer(size, "size", 200)
-        write_figure(scene, path, width, limit)
+    width = None if size is None else as_integer(size, "size", 200)
+    cell_pixels = None if cell_pixels is None else as_integer(cell_pixels, "cell_pixels", 1)
+    finish(write_image(snapshot, make_view(view, snapshot.cells.dims), path, width, cell_pixels))
 
 
 def save_movie(
@@ -95,7 +84,7 @@ def save_movie(
     steps: Iterable[int] | int | None = None,
     *,
     fps: int | None = None,
-    size: int = AREA,
+    size: int | None = None,
     slices: Iterable[int] | None = None,
     **view: Any,
 ) -> None:
@@ -105,11 +94,13 @@ def save_movie(
     Of any sequence of grids or arrays, it shows each in turn. Of one grid with three dimensions or
     more, it shows the `slices` at these offsets, or else all of them. A solid turns once around.
 
-    `size` is the width of the cells' area in pixels, and `view` takes the options of `draw`.
+    `size` is the width of the cells' area in pixels: 432, or one for each cell if that is more.
+    `view` takes the options of `draw`.
     """
     writer_for(as_path(path))  # a bad path is refused before anything is computed
     fps = None if fps is None else as_integer(fps, "fps", 1, 50)
-    movie = MovieOptions(as_path(path), as_integer(size, "size", 100, 2160), fps)
+    area = None if size is None else as_integer(size, "size", 100, 2160)
+    movie = MovieOptions(as_path(path), area, fps)
     if isinstance(run, Run):
         if slices is not None:
             raise InputError("slices needs one grid, such as run[50] or run.final().")
@@ -117,7 +108,9 @@ def save_movie(
     elif steps is not None:
         raise InputError("steps needs a Run. To use only some of the grids, leave the others out.")
     elif isinstance(run, Grid) or slices is not None:
-        finish(_movie_of_slices(_snapshot_of(run), movie, slices, view))
+        snapshot = _snapshot_of(run)
+        offsets = None if slices is None else as_integers(_frames(slices, "slices"), "slices")
+        finish(write_tour(snapshot, movie, make_view(view, snapshot.cells.dims), offsets))
     else:
         finish(_movie_of_grids(run, movie, view))
 
@@ -131,23 +124,6 @@ def _movie_of_steps(timeline: Timeline, movie: MovieOptions, steps: Any, view: V
     else:
         chosen = sampled_steps(as_integer(steps, "steps", 0))
     yield from write_movie(timeline, movie, chosen, view)
-
-
-def _movie_of_slices(
-    snapshot: Snapshot, movie: MovieOptions, slices: Any, options: dict[str, Any]
-) -> Work[None]:
-    if snapshot.cells.dims < 3:
-        raise InputError(
-            "A movie of one grid is a flight through its slices, so it needs 3 dimensions or more. "
-            "For a movie over time, pass the Run."
-        )
-    view = make_view(options, snapshot.cells.dims)
-    if view.solid and slices is not None:
-        raise InputError("A movie of one solid turns it, so it takes no slices.")
-    if view.solid:
-        return write_turn(snapshot, movie, view)
-    offsets = _frames(every_slice(snapshot, view) if slices is None else slices, "slices")
-    return write_flight(snapshot, movie, as_integers(offsets, "slices"), view)
 
 
 def _movie_of_grids(grids: Any, movie: MovieOptions, options: dict[str, Any]) -> Work[None]:
@@ -187,7 +163,3 @@ def _snapshot_of(grid: Any) -> Snapshot:
             f"Expected one grid, such as run[3] or an array of integers, not {describe(grid)}."
         )
     return Snapshot.of_array(grid)
-
-
-def _scene_of(snapshot: Snapshot, options: dict[str, Any]) -> Scene:
-    return finish(tight_scene(snapshot, make_view(options, snapshot.cells.dims)))

@@ -35,8 +35,7 @@ from aether_widgets._files.run_reading import Refusal, read_run
 from aether_widgets._files.run_writing import write_run
 from aether_widgets._files.tables import Table, table_of
 from aether_widgets._rules.answers import RuleFunction
-from aether_widgets._rules.custom import as_given
-from aether_widgets._rules.rule import RuleLike, SharingRule
+from aether_widgets._rules.rule import RuleLike
 
 
 class AsLoaded(NamedTuple):
@@ -57,7 +56,8 @@ class Run:
     `random_seed` decides how its chances fall.
 
     With `edges="wrap"`, `"wall"` or `"sink"` it is finite: the array itself, or of the given
-    `shape`. A finite `Grid` as the seed brings its edges. `memory_limit` bounds the bytes for
+    `shape`. A `Grid` as the seed brings its edges and its background, unless others are given.
+    `memory_limit` bounds the bytes for
     computing one step, and `cache_bytes` those for the steps that are kept. An odometer keeps up
     to 50% more.
     """
@@ -72,7 +72,7 @@ class Run:
         *,
         edges: str | None = None,
         shape: Point | None = None,
-        background: int = 0,
+        background: int | None = None,
         params: Mapping[str, float] | None = None,
         random_seed: int = 0,
         memory_limit: int = MEMORY_LIMIT,
@@ -97,7 +97,7 @@ class Run:
 
     @property
     def rule(self) -> RuleLike:
-        return as_given(self._timeline.setup.rule)
+        return self._timeline.setup.rule.as_given
 
     @property
     def seed(self) -> int | Array:
@@ -119,7 +119,7 @@ class Run:
     @property
     def params(self) -> dict[str, float]:
         """The value of each of the rule's parameters."""
-        return {name: value for name, _, value in self._timeline.setup.rule.parameters}
+        return self._timeline.setup.rule.params
 
     @property
     def background(self) -> int:
@@ -127,7 +127,7 @@ class Run:
 
     @property
     def random_seed(self) -> int:
-        return self._timeline.setup.rule.random_seed
+        return self._timeline.setup.random_seed
 
     @property
     def reached(self) -> int:
@@ -156,7 +156,7 @@ class Run:
         """How the cell at these offsets gets from `step` to `step + 1`."""
         grid = self[as_integer(step, "step")]
         point = as_integers(cell, f"A cell of a {self.dims}D grid", self.dims)
-        return explain_cell(self._timeline.setup.rule, grid._cells, grid.step, point)
+        return explain_cell(self._timeline.setup, grid._cells, grid.step, point)
 
     def measure(
         self, steps: Iterable[int] | None = None, *, measures: Measures | None = None
@@ -195,8 +195,7 @@ class Run:
     def odometer(self, step: int | None = None) -> Grid:
         """All that each cell has given before `step`, or by the end of the run."""
         timeline, setup = self._timeline, self._timeline.setup
-        if not isinstance(setup.rule, SharingRule):
-            raise InputError(f"{setup.rule.title} has no odometer, since no cell gives anything.")
+        setup.rule.as_sharing("The odometer")
         if step is None:
             step = finish((timeline.counting if timeline.end is None else timeline).final())
         step = as_integer(step, "step", 0)

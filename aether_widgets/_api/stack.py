@@ -13,6 +13,7 @@ from aether_widgets._api.arrays import (
     offsets_in,
     window_of,
 )
+from aether_widgets._api.operators import ActsAsArray
 from aether_widgets._base.arguments import as_integer
 from aether_widgets._base.errors import InputError
 from aether_widgets._base.numbers import brief, plural
@@ -26,9 +27,10 @@ from aether_widgets._engine.quantities import (
 from aether_widgets._engine.snapshots import Snapshot, snapshot_at
 from aether_widgets._engine.storage.cells import Block, Cells, Point, box_around
 from aether_widgets._engine.storage.integers import Array, require_memory
+from aether_widgets._rules.states import States
 
 
-class Stack:
+class Stack(ActsAsArray):
     """Steps of a run, aligned in one box. Get one from `Run.stack`.
 
     `numpy.asarray(stack)` has time first. In `stack[:, 0, -2:3]` the first index counts the steps
@@ -80,8 +82,21 @@ class Stack:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return as_requested(self[:], dtype, copy)
 
+    __hash__ = object.__hash__
+
+    def _within(self, key: tuple[slice, ...]) -> Array:
+        return self._window(self._layers, key)
+
     def __repr__(self) -> str:
         return f"Stack(show={self._show!r}, shape={self.shape}, origin={self.origin})"
+
+    @property
+    def _states(self) -> States:
+        return self._setup.rule.states if self._show == "value" else States()
+
+    @property
+    def _bounds(self) -> tuple[Point, Point]:
+        return self._box.corner, self._box.shape
 
     def _window(self, layers: list[Cells], key: Sequence[Any]) -> Array:
         offsets, limit = offsets_in(key, self._box.corner, self._box.shape), self._memory_limit
@@ -99,9 +114,8 @@ class Stack:
         title = title_of(self._setup, self._steps[position])
         if self._show != "value":
             title += f". {QUANTITIES[self._show].title}"
-        rule = self._setup.rule if self._show == "value" else None
         return Snapshot(
-            self._layers[position], title, self._show, self._memory_limit, states_of=rule
+            self._layers[position], title, self._show, self._memory_limit, states=self._states
         )
 
 

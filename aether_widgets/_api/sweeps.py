@@ -3,8 +3,8 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import Executor, Future, wait
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -20,15 +20,15 @@ from aether_widgets._base.work import Progress, Work, finish, reported_as
 from aether_widgets._engine.history.timeline import Timeline
 from aether_widgets._engine.measurements import named_populations, populations_of, state_columns
 from aether_widgets._engine.seeds import is_row
-from aether_widgets._engine.setup import EDGES, make_setup
+from aether_widgets._engine.setup import make_setup
 from aether_widgets._engine.snapshots import snapshot_at
+from aether_widgets._engine.starts import EDGES
 from aether_widgets._engine.storage.cells import MAX_DIMS, Point
 from aether_widgets._engine.storage.integers import MEMORY_LIMIT
 from aether_widgets._files.tables import Table, table_of
 from aether_widgets._rules.catalogue import find_rule
 from aether_widgets._rules.parameters import Number, with_values
 from aether_widgets._rules.rule import Rule, RuleLike
-from aether_widgets._rules.whole_grid import WholeGridRule
 
 _ALWAYS = "final_step", "width", "peak"
 _OF_A_CYCLE = "cycle_start", "period"
@@ -46,6 +46,10 @@ class _Trial(NamedTuple):
     params: dict[str, Number]
     random_seed: int
 
+    def row(self, error: str = "") -> _Row:
+        """Its row, as yet with no results."""
+        return {"seed": self.name, **self.params, "random_seed": self.random_seed, "error": error}
+
 
 def sweep(
     rule: RuleLike,
@@ -61,16 +65,16 @@ def sweep(
     memory_limit: int = MEMORY_LIMIT,
     edges: str | None = None,
     shape: Point | None = None,
-    background: int = 0,
+    background: int | None = None,
     measures: Measures | None = None,
     errors: str = "raise",
 ) -> Table:
     """Runs each seed to its end, or for so many `steps`, and measures the last grid.
 
     `params` lists values for the rule's parameters, and each combination of them is run `repeats`
-    times, with random seeds that count up from `random_seed`. `measures` adds columns: it maps each
-    name to a function of the last grid. With `errors="record"` a run that fails still gets a row,
-    and the column "error" says why.
+    times. Each repeat of each seed has its own random seed, counting up from `random_seed`.
+    `measures` adds columns: it maps each name to a function of the last grid. With
+    `errors="record"` a run that fails still gets a row, and the column "error" says why.
     """
     found = find_rule(rule)
     named_seeds = _named_seeds(seeds, dims or found.dims)
@@ -78,7 +82,7 @@ def sweep(
     if steps is not None and max_steps is not None:
         raise InputError("Give steps or max_steps, not both.")
     varied = _listed_values(found, {} if params is None else params)
-    first = found.tuned(random_seed=random_seed).random_seed
+    first = as_integer(random_seed, "random_seed", 0, 2**63 - 1)
     count = 1 if repeats is None else as_integer(repeats, "repeats", 1)
     as_integer(
         len(named_seeds) * count * math.prod(map(len, varied.values())),
@@ -86,11 +90,14 @@ def sweep(
         0,
         MOST_ENTRIES,
     )
+    if count > 1 and not found.may_use_chance:
+        raise _alike_repeats(found)
+    # All are run once before any is repeated, which shows early whether repeats can differ.
     trials = [
-        _Trial(name, seed, dict(zip(varied, values, strict=True)), first + repeat)
-        for name, seed in named_seeds
-        for values in itertools.product(*varied.values())
+        _Trial(name, seed, dict(zip(varied, values, strict=True)), first + place * count + repeat)
         for repeat in range(count)
+        for place, (name, seed) in enumerate(named_seeds)
+        for values in itertools.product(*varied.values())
     ]
     named_by_rule = [*varied, *state_columns(found)]
     for name, times in Counter([*_OWN_COLUMNS, *named_by_rule]).items():
@@ -103,7 +110,7 @@ def sweep(
         dims=dims,
         edges=edges,
         shape=shape,
-        background=as_integer(background, "background"),
+        background=None if background is None else as_integer(background, "background"),
         memory_limit=as_integer(memory_limit, "memory_limit", 1),
         steps=None if steps is None else as_integer(steps, "steps", 0),
         max_steps=None if max_steps is None else as_integer(max_steps, "max_steps", 0),
@@ -111,10 +118,19 @@ def sweep(
         records_errors=errors == "record",
     )
     plan.check(trials)
+    rows, different = list[_Row](), len(trials) // count
+
+    def add(row: _Row) -> None:
+        rows.append(row)
+        is_first_round = count > 1 and len(rows) == different
+        if is_first_round and not any(_MET_CHANCE in row or row["error"] for row in rows):
+            raise _alike_repeats(found)
+
     if executor is None:
-        rows = finish(_here(plan, trials))
+        finish(_here(plan, trials, add))
     else:
-        rows = finish(_elsewhere(plan, trials, _checked_executor(executor)))
+        finish(_elsewhere(plan, trials, _checked_executor(executor), add))
+    rows = [row for place in range(different) for row in rows[place::different]]
     states = state_columns(found)
     counted = (
         states if edges or any(name in row for row in rows for name in states[:1]) else states[1:]
@@ -139,7 +155,7 @@ class _Plan:
     dims: int | None
     edges: str | None
     shape: Point | None
-    background: int
+    background: int | None
     memory_limit: int
     steps: int | None
     max_steps: int | None
@@ -151,7 +167,7 @@ class _Plan:
         require_choice(self.edges, "edges", EDGES)
         grids = (trial.seed for trial in trials if isinstance(trial.seed, Grid))
         edges = self.edges or next((grid._cells.edges for grid in grids), None)
-        is_finite = edges or isinstance(self.rule, WholeGridRule)
+        is_finite = edges or not self.rule.obeys_edges
         has_numbers = any(isinstance(trial.seed, int) for trial in trials)
         # Each array has its own shape.
         shape = self._one_cell() if is_finite and not (self.shape or has_numbers) else self.shape
@@ -164,13 +180,13 @@ class _Plan:
             shape,
             self.memory_limit,
             params,
-            None,
+            0,
             self.background,
         )
 
     def row_for(self, trial: _Trial) -> Work[_Row]:
         name, seed, params, random_seed = trial
-        row: _Row = {"seed": name, **params, "random_seed": random_seed, "error": ""}
+        row = trial.row()
         try:
             space = self.dims, self.edges, self.shape, self.memory_limit
             setup = make_setup(
@@ -187,7 +203,11 @@ class _Plan:
         except Exception as error:
             if not self.records_errors:
                 settings = "".join(f", {key} {value}" for key, value in params.items())
-                settings += f", random_seed {random_seed}" if random_seed else ""
+                settings += (
+                    f", random_seed {random_seed}"
+                    if random_seed and self.rule.may_use_chance
+                    else ""
+                )
                 error.add_note(
                     f"The seed was {name if isinstance(name, str) else brief(name)}{settings}."
                 )
@@ -262,29 +282,50 @@ def _in_one_line(error: Exception) -> str:
     return kind + " ".join(str(error).split())
 
 
-def _here(plan: _Plan, trials: Sequence[_Trial]) -> Work[list[_Row]]:
-    rows: list[_Row] = []
-    for trial in trials:
-        progress = Progress("Sweeping", len(rows), len(trials), "run")
-        rows.append((yield from reported_as(progress, plan.row_for(trial))))
-    return rows
+def _alike_repeats(rule: Rule) -> InputError:
+    return InputError(
+        f"Chance has no say in these runs of {rule.title}, so all repeats would be the same. For "
+        "different starts, list several seeds, as in "
+        "[aw.random_region(50, 0, 1, random_seed=n) for n in range(10)]."
+    )
 
 
-def _elsewhere(plan: _Plan, trials: Sequence[_Trial], executor: Executor) -> Work[list[_Row]]:
+def _here(plan: _Plan, trials: Sequence[_Trial], add: Callable[[_Row], None]) -> Work[None]:
+    for done, trial in enumerate(trials):
+        progress = Progress("Sweeping", done, len(trials), "run")
+        add((yield from reported_as(progress, plan.row_for(trial))))
+
+
+def _elsewhere(
+    plan: _Plan, trials: Sequence[_Trial], executor: Executor, add: Callable[[_Row], None]
+) -> Work[None]:
     futures: list[Future[_Row]] = []
     try:
-        futures.extend(executor.submit(_finish_row, plan, trial) for trial in trials)
-        rows, done = [], 0
-        for future in futures:
+        futures.extend(_submitted(executor, plan, trial) for trial in trials)
+        done = 0
+        for place, (trial, future) in enumerate(zip(trials, futures, strict=True)):
             while not wait([future], _POLL_SECONDS).done:
                 done = sum(other.done() for other in futures)
                 yield Progress("Sweeping", done, len(trials), "run")
-            rows.append(future.result())
-            yield Progress("Sweeping", max(done, len(rows)), len(trials), "run")
-        return rows
+            failure = future.exception()  # of the worker, as when the system ends it
+            if plan.records_errors and isinstance(failure, Exception):
+                add(trial.row(_in_one_line(failure)))
+            else:
+                add(future.result())
+            yield Progress("Sweeping", max(done, place + 1), len(trials), "run")
     finally:
         for future in futures:
             future.cancel()
+
+
+def _submitted(executor: Executor, plan: _Plan, trial: _Trial) -> Future[_Row]:
+    """A pool that has lost a worker takes no more work, which is then that trial's failure."""
+    try:
+        return executor.submit(_finish_row, plan, trial)
+    except BrokenExecutor as error:
+        refused: Future[_Row] = Future()
+        refused.set_exception(error)
+        return refused
 
 
 def _finish_row(plan: _Plan, trial: _Trial) -> _Row:

@@ -68,7 +68,7 @@ class RuleError(AetherError):
     """A user's own rule failed, or cannot be used as a rule."""
 
     _case: tuple[int, ...] = ()  # the cell's value and its neighbours', if it failed for just these
-    _gave_floats = False
+    _gave_floats = _is_beyond_numpy = False
 
     def _render_traceback_(self) -> list[str]:
         """For notebooks. The message quotes the user's line, and ours would only bury it."""
@@ -88,6 +88,10 @@ class CycleError(AetherError):
         )
         self.start, self.period = start, period
         self.args = start, period  # so that the error survives pickling
+
+
+class Interrupted(KeyboardInterrupt):
+    """Something stopped a user's rule, which hid that with a bare `except:`."""
 
 
 for _error in (AetherError, *AetherError.__subclasses__()):

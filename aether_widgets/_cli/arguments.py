@@ -13,7 +13,7 @@ from aether_widgets._cli.commands import SAVED
 from aether_widgets._cli.messages import MARKS_BY_NAME
 from aether_widgets._cli.site.building import publish
 from aether_widgets._engine.quantities import QUANTITIES
-from aether_widgets._engine.setup import EDGES
+from aether_widgets._engine.starts import EDGES
 from aether_widgets._engine.storage.integers import MEMORY_LIMIT
 from aether_widgets._files.grid_files import BLANKS, LAYOUTS
 from aether_widgets._pictures.view import PARITIES, SCALES

@@ -69,9 +69,10 @@ def named_populations(setup: Setup, populations: Sequence[int]) -> dict[str, int
 
 
 def state_columns(rule: Rule) -> tuple[str, ...]:
-    """A rule with very many states, and no names for them, gets none."""
-    count = rule.states if rule.states and rule.states <= _MOST_UNNAMED_STATES else 0
-    return rule.state_names or tuple(f"state_{state}" for state in range(count))
+    """Names a column for each state, unless there are very many and they have no names."""
+    size = rule.states.size or 0
+    count = size if size <= _MOST_UNNAMED_STATES else 0
+    return rule.states.names or tuple(f"state_{state}" for state in range(count))
 
 
 def populations_of(rule: Rule, cells: Cells) -> tuple[int, ...]:
@@ -80,23 +81,23 @@ def populations_of(rule: Rule, cells: Cells) -> tuple[int, ...]:
     return tuple(counts.get(state, 0) for state in states)
 
 
-def measurement_of(rule: Rule, step: int, cells: Cells, before: Cells) -> Measurement:
-    changed, populations = cells.count_differences(before), populations_of(rule, cells)
+def measurement_of(setup: Setup, step: int, cells: Cells, before: Cells) -> Measurement:
+    changed, populations = cells.count_differences(before), populations_of(setup.rule, cells)
     return Measurement(
-        step, cells.total, cells.on(rule.background).peak, cells.width, changed, populations
+        step, cells.total, setup.true_cells(cells).peak, cells.width, changed, populations
     )
 
 
-def measure_next(rule: Rule, stepper: Stepper, most: int) -> Work[list[Measurement]]:
+def measure_next(setup: Setup, stepper: Stepper, most: int) -> Work[list[Measurement]]:
     """Takes some steps, and measures each. It takes none if the run is at rest."""
     while isinstance(stepper, ArrayStepper) and _batch_size(stepper.workspace()) >= _LEAST_BATCH:
-        rows, rested = yield from _measure_batch(stepper, most, rule.background)
+        rows, rested = yield from _measure_batch(stepper, most, setup.start.far_value)
         if rows or rested:
             return rows
     before = stepper.cells()
     if (yield from stepper.advance(1)):
         return []
-    return [measurement_of(rule, stepper.step, stepper.cells(), before)]
+    return [measurement_of(setup, stepper.step, stepper.cells(), before)]
 
 
 def _batch_size(workspace: Workspace) -> int:
@@ -151,7 +152,7 @@ def _added_up(workspace: Workspace, start: Array, changes: Array) -> Array:
 def measure_step(timeline: Timeline, step: int) -> Work[Measurement]:
     before = yield from timeline.seek(max(step - 1, 0))
     cells = yield from timeline.seek(step)
-    return measurement_of(timeline.setup.rule, step, cells, before)
+    return measurement_of(timeline.setup, step, cells, before)
 
 
 def scan(timeline: Timeline, steps: range, take: Callable[[list[Measurement]], None]) -> Work[None]:
@@ -159,15 +160,15 @@ def scan(timeline: Timeline, steps: range, take: Callable[[list[Measurement]], N
     step = max(steps.start - 1, 0)
     cells = yield from timeline.seek(step)
     if steps.start == 0:
-        take([measurement_of(timeline.setup.rule, 0, cells, cells)])
+        take([measurement_of(timeline.setup, 0, cells, cells)])
     stepper = timeline.stepper_from(step, cells)
     while step < steps.stop - 1:
         yield Progress("Measuring", step, steps.stop - 1)
         began = time.perf_counter()
-        rows = yield from measure_next(timeline.setup.rule, stepper, steps.stop - 1 - step)
+        rows = yield from measure_next(timeline.setup, stepper, steps.stop - 1 - step)
         if not rows:
             cells = stepper.cells()
-            at_rest = measurement_of(timeline.setup.rule, step, cells, cells)
+            at_rest = measurement_of(timeline.setup, step, cells, cells)
             later = range(step + 1, steps.stop)[:_RESTING_ROWS_AT_A_TIME]
             rows = [at_rest._replace(step=number) for number in later]
             timeline.note_rest(stepper.step, cells)

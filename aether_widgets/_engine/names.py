@@ -24,7 +24,8 @@ def title_of(setup: Setup, step: int | None = None) -> str:
     if setup.dims != 2:
         parts.append(f"{setup.dims}D")
     if setup.shape:
-        parts.append(f"{setup.edges} {'×'.join(map(str, setup.shape))}")
+        kind = setup.edges if setup.rule.obeys_edges else "grid"
+        parts.append(f"{kind} {'×'.join(map(str, setup.shape))}")
     parts += [f"{name} {value}" for name, value in _tuning_of(setup).items()]
     if step is not None:
         parts.append(f"step {brief(step)}")
@@ -50,9 +51,9 @@ def stable_name(setup: Setup) -> str:
 
 
 def _tuning_of(setup: Setup) -> dict[str, Number]:
-    """All that is not at its default."""
-    rule = setup.rule
-    return rule.changed_params | ({"random seed": rule.random_seed} if rule.random_seed else {})
+    """The parameters and the random seed, unless they are at their defaults."""
+    random_seed = {"random seed": setup.random_seed} if setup.random_seed else {}
+    return {**setup.rule.changed_params, **random_seed}
 
 
 def _seed_name(seed: int | Array) -> str:

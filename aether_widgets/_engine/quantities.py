@@ -14,15 +14,17 @@ from aether_widgets._base.arguments import as_integer, require_choice
 from aether_widgets._base.errors import InputError
 from aether_widgets._base.work import Work
 from aether_widgets._engine.history.timeline import odometer_at
+from aether_widgets._engine.setup import Setup
 from aether_widgets._engine.snapshots import Snapshot
 from aether_widgets._engine.stepping.plain_steppers import gifts_in, values_around
 from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import Block, Cells, Region, box_around
 from aether_widgets._engine.storage.integers import Array, narrowed, raised, require_memory, widened
 from aether_widgets._engine.storage.wedge import Wedge, cells_in_rows
-from aether_widgets._rules.rule import NextStateRule, Rule, SharingRule
+from aether_widgets._rules.rule import Rule
 
 _FAR_AWAY = 2**30
+_BROKE, _EMPTY, _KEPT, _AT_REST = range(-1, 3)
 
 
 class Activity(NamedTuple):
@@ -32,8 +34,8 @@ class Activity(NamedTuple):
     is_in_play: Array  # the cell or one of its neighbours is not zero
 
 
-def activity_in(region: Region, cells: Cells, rule: SharingRule, step: int) -> Work[Activity]:
-    gifts = yield from gifts_in(region, cells, rule, step)
+def activity_in(region: Region, cells: Cells, setup: Setup, step: int) -> Work[Activity]:
+    gifts = yield from gifts_in(region, cells, setup, step)
     return Activity(_any_nonzero(gifts), _any_nonzero(values_around(region, cells)))
 
 
@@ -50,7 +52,7 @@ class Sample:
     region: Region
     modulus: int
     values: Array
-    earlier: Array  # the values `Quantity.steps_back` steps before
+    earlier: list[Array]  # the values one step before, and so on to `Quantity.steps_back`
     activity: Activity  # in the step that produced this grid, if the quantity asks for it
     odometer: Array  # likewise
 
@@ -65,16 +67,17 @@ class Quantity:
     needs_activity: bool = False
     needs_odometer: bool = False
     categories: Mapping[int, str] = field(default_factory=dict)
-    cmap: str | None = None
+    colours: tuple[str, ...] = ()  # of those categories
+    is_cyclic: bool = False  # the mean of two of its numbers means nothing
     scale: str | None = None
 
     @property
     def is_about_gifts(self) -> bool:
         return self.needs_activity or self.needs_odometer
 
-    def steps_needed(self, step: int) -> tuple[int, int]:
-        """The earlier step and the step itself, which may be the same."""
-        return max(step - self.steps_back, 0), step
+    def steps_before(self, step: int) -> list[int]:
+        """The earlier steps that it reads, the latest first. Step 0 stands for any before it."""
+        return [max(step - back, 0) for back in range(1, self.steps_back + 1)]
 
 
 class Reading(NamedTuple):
@@ -88,20 +91,26 @@ def read_quantity(
     quantity: Quantity, snapshot: Snapshot, region: Region, modulus: int
 ) -> Work[Reading]:
     """Fetches from the snapshot's run whatever else the quantity needs."""
-    timeline, (before, step) = snapshot.timeline, quantity.steps_needed(snapshot.step)
-    values = earlier = region.values(snapshot.cells)
-    nowhere = np.zeros(region.shape, bool)
+    timeline, step = snapshot.timeline, snapshot.step
+    values, nowhere = region.values(snapshot.cells), np.zeros(region.shape, bool)
     activity, odometer = Activity(nowhere, nowhere), nowhere
-    if timeline and before < step:
-        earlier_cells = yield from timeline.seek(before)
-        earlier = region.values(earlier_cells.on(snapshot.cells.background))
-        if quantity.needs_activity:
-            assert isinstance(snapshot.rule, SharingRule)
-            activity = yield from activity_in(region, earlier_cells, snapshot.rule, before)
+    grids = yield from _grids_before(quantity, snapshot)
+    earlier = [region.values(cells.on(snapshot.cells.background)) for cells in grids]
+    if timeline and step and quantity.needs_activity:
+        activity = yield from activity_in(region, grids[0], timeline.setup, step - 1)
     if timeline and quantity.needs_odometer:
         odometer = region.values((yield from odometer_at(timeline, step)))
     sample = Sample(snapshot, region, modulus, values, earlier, activity, odometer)
     return Reading(values, quantity.compute(sample))
+
+
+def _grids_before(quantity: Quantity, snapshot: Snapshot) -> Work[list[Cells]]:
+    """The stored cells of the earlier steps that the quantity reads, the latest first."""
+    grids: list[Cells] = []
+    for step in reversed(quantity.steps_before(snapshot.step)):
+        assert snapshot.timeline  # see `require_quantity`
+        grids.insert(0, (yield from snapshot.timeline.seek(step)))
+    return grids
 
 
 def read_everywhere(snapshot: Snapshot, show: str, modulus: int) -> Work[tuple[Cells, Block]]:
@@ -122,14 +131,14 @@ def count_everywhere(snapshot: Snapshot, show: str, modulus: int) -> Work[dict[i
 
 
 def _all_numbers(quantity: Quantity, snapshot: Snapshot, modulus: int) -> Work[Cells]:
-    """Even those that lie where the pattern no longer is."""
+    """Finds the quantity for every cell, even for those where the pattern no longer is."""
     timeline, cells = snapshot.timeline, snapshot.cells
-    before, step = quantity.steps_needed(snapshot.step)
     if quantity.compute is _value:
         return cells
     if timeline and quantity.needs_odometer:
-        return (yield from odometer_at(timeline, step))
-    earlier = (yield from timeline.seek(before)) if timeline and before < step else cells
+        return (yield from odometer_at(timeline, snapshot.step))
+    grids = yield from _grids_before(quantity, snapshot)
+    earlier = grids[0 if quantity.needs_activity else -1] if grids else cells
     far = yield from number_far_away(quantity, snapshot, modulus)
     if isinstance(cells.excess, Wedge) and isinstance(earlier.excess, Wedge):
         lengths, parts = cells.excess.rows_around(earlier.excess), []
@@ -160,7 +169,7 @@ def _value(sample: Sample) -> Array:
 
 
 def _change(sample: Sample) -> Array:
-    difference: Array = widened(sample.values, 2) - widened(sample.earlier, 2)
+    difference: Array = widened(sample.values, 2) - widened(sample.earlier[-1], 2)
     return difference
 
 
@@ -177,35 +186,39 @@ def _gave(sample: Sample) -> Array:
 
 
 def _turn(sample: Sample) -> Array:
-    """Even and odd cells take turns to give. From a negative total, the odd ones begin."""
-    setup = sample.snapshot.setup
+    """Even and odd cells take turns to give. From a negative total, the odd ones begin.
+
+    A cell that gives nothing, and has not changed for two steps, is at rest and has no turn.
+    """
+    setup, (gives, is_in_play) = sample.snapshot.setup, sample.activity
     assert setup
-    turns_taken = sample.snapshot.step - 1 + (setup.start.total < 0)
-    its_turn = sample.region.has_even_sum(turns_taken)
-    verdict = np.where(sample.activity.gives == its_turn, 1, -1).astype(np.int8)
-    in_play: Array = verdict * sample.activity.is_in_play
-    return in_play
+    turns_taken = sample.snapshot.step - 1 + (setup.first_cells.total < 0)
+    verdict = np.where(gives == sample.region.has_even_sum(turns_taken), _KEPT, _BROKE)
+    is_at_rest = np.logical_and.reduce([~gives, *(sample.values == old for old in sample.earlier)])
+    in_play: Array = np.where(is_at_rest, _AT_REST, verdict) * is_in_play
+    return in_play.astype(np.int8)
 
 
 QUANTITIES = {
     "value": Quantity("Value", _value),
     "change": Quantity("Change since the last step", _change, steps_back=1),
     "change2": Quantity("Change since two steps ago", _change, steps_back=2),
-    "modulo": Quantity("Value modulo n", _modulo),
+    "modulo": Quantity("Value modulo n", _modulo, is_cyclic=True),
     "gave": Quantity(
         "Cells that gave",
         _gave,
         steps_back=1,
         needs_activity=True,
         categories={0: "did not", 1: "gave"},
+        colours=("#000004", "#fcfdbf"),
     ),
     "turn": Quantity(
         "Checkerboard turns",
         _turn,
-        steps_back=1,
+        steps_back=2,
         needs_activity=True,
-        categories={-1: "broke", 0: "empty", 1: "kept"},
-        cmap="coolwarm_r",
+        categories={_BROKE: "broke", _EMPTY: "empty", _KEPT: "kept", _AT_REST: "at rest"},
+        colours=("#b40426", "#f0efec", "#3b4cc0", "#a8b89a"),
     ),
     "odometer": Quantity(
         "Odometer: all given so far", _odometer, needs_odometer=True, scale="symlog"
@@ -219,11 +232,8 @@ def require_quantity(show: str, rule: Rule | None) -> Quantity:
     quantity = QUANTITIES[show]
     if rule is None and (quantity.steps_back or quantity.is_about_gifts):
         raise InputError(f"The view {show!r} needs a step of a run, such as run[3].")
-    if isinstance(rule, NextStateRule) and quantity.is_about_gifts:
-        raise InputError(
-            f"The view {show!r} is about what cells give. It has no meaning for {rule.title}, "
-            "in which no cell gives anything."
-        )
+    if rule and quantity.is_about_gifts:
+        rule.as_sharing(f"The view {show!r}")
     return quantity
 
 

@@ -9,14 +9,12 @@ import numpy as np
 from aether_widgets._base.arguments import MOST_ENTRIES, as_integer, as_integers, length_of, listed
 from aether_widgets._base.errors import InputError
 from aether_widgets._base.numbers import describe
-from aether_widgets._engine.storage.box import Box
-from aether_widgets._engine.storage.cells import MAX_DIMS, Cells, Point
+from aether_widgets._engine.storage.cells import MAX_DIMS, Point
 from aether_widgets._engine.storage.integers import (
     PYTHON_INTS,
     Array,
     exact_array,
     require_memory,
-    type_holding,
     widened,
 )
 from aether_widgets._rules.parameters import as_number
@@ -24,8 +22,6 @@ from aether_widgets._rules.parameters import as_number
 
 def read_seed(seed: Any, memory_limit: int | None, noun: str = "seed") -> int | Array:
     """An int, or a read-only copy of an integer array that has the origin in its middle."""
-    if isinstance(seed, Cells):
-        seed = _centred(seed, memory_limit)
     if isinstance(seed, float):
         raise InputError(
             f"The seed must be an integer, not the float {seed!r}. Write 10**9 rather than 1e9."
@@ -38,36 +34,42 @@ def read_seed(seed: Any, memory_limit: int | None, noun: str = "seed") -> int | 
     return as_integer(seed.item() if isinstance(seed, np.ndarray) else seed, "The seed")
 
 
-def _centred(cells: Cells, memory_limit: int | None) -> Array:
-    corner, shape = cells.bounds
-    if corner != tuple(-(side // 2) for side in shape):
-        corner, shape = _box_reaching(cells.reach)
-    return cells.array(corner, shape, memory_limit)
+class Sources(np.ndarray[Any, Any]):
+    """What `sources` returns: an array whose zeros are gaps, in which a background shows.
+
+    Only a zero that was named as a source is set.
+    """
+
+    is_named: Array | bool = False
+
+    @property
+    def is_set(self) -> Array:
+        found: Array = (np.asarray(self) != 0) | self.is_named
+        return found
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        """Arithmetic on each cell gives sources again, and anything else a plain result."""
+        if array.shape != self.shape or array.dtype.kind not in "iO":
+            return array[()] if return_scalar else np.asarray(array)
+        return _as_sources(array, self.is_named)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _as_sources, (np.asarray(self), self.is_named)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
 
 
-def without_empty_border(seed: Array, memory_limit: int) -> Array:
-    """The smallest seed that gives the same cells."""
-    return _centred(Box.centred(seed), memory_limit)
-
-
-def _box_reaching(reach: Sequence[int]) -> tuple[Point, Point]:
-    """The first corner and the shape of a box around the origin."""
-    return tuple(-radius for radius in reach), tuple(2 * radius + 1 for radius in reach)
-
-
-def painted(start: Cells, points: Sequence[Point], value: int, memory_limit: int) -> Array:
-    """The seed that gives the cells of `start`, but with `value` at these points."""
-    corner, shape = start.bounds
-    if not start.edges:
-        corner, shape = _box_reaching(abs(np.array([start.reach, *points])).max(axis=0).tolist())
-    require_memory(math.prod(shape) * 8, memory_limit, "A seed that reaches this cell")
-    seed = start.block(corner, shape).astype(type_holding(max(start.peak, abs(value))))
-    seed[tuple((np.array(points) - corner).T)] = value
-    return seed
+def _as_sources(values: Array, is_named: Array | bool) -> Sources:
+    made = values.view(Sources)
+    made.is_named = is_named
+    return made
 
 
 def sources(values: Mapping[Point, int]) -> Array:
-    """A seed with the given value at each offset from the origin, and zero elsewhere.
+    """A seed with the given value at each offset from the origin.
+
+    The array holds 0 elsewhere. In a run, those cells hold the background.
 
     >>> sources({(0, -1): 5, (0, 1): 7}).tolist()
     [[5, 0, 7]]
@@ -82,9 +84,10 @@ def sources(values: Mapping[Point, int]) -> Array:
     reach = [max(abs(point[axis]) for point in points) for axis in range(dims)]
     shape = [2 * radius + 1 for radius in reach]
     require_memory(math.prod(shape) * 8, None, "A seed with sources so far apart")
-    seed = np.zeros(shape, numbers.dtype)
-    seed[tuple((np.array(points) + reach).T)] = numbers
-    return seed
+    seed, is_named = np.zeros(shape, numbers.dtype), np.zeros(shape, bool)
+    places = tuple((np.array(points) + reach).T)
+    seed[places], is_named[places] = numbers, True
+    return _as_sources(seed, is_named)
 
 
 def random_region(

@@ -1,58 +1,60 @@
-"""All that decides a run: its rule and its start."""
+"""All that decides a run: its rule, its start and its random seed."""
 
-import math
-import operator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from aether_widgets._base.arguments import as_integer, as_integers, require_choice
-from aether_widgets._base.errors import InputError, Setting
-from aether_widgets._base.numbers import brief
-from aether_widgets._engine.seeds import read_seed
-from aether_widgets._engine.storage.box import Box
-from aether_widgets._engine.storage.cells import MAX_DIMS, Cells, Point
-from aether_widgets._engine.storage.integers import (
-    MEMORY_LIMIT,
-    Array,
-    narrowed,
-    raised,
-    require_memory,
-)
+from aether_widgets._base.arguments import as_integer
+from aether_widgets._base.errors import InputError
+from aether_widgets._engine.starts import Seed, Space, Start
+from aether_widgets._engine.storage.cells import Cells, Point
+from aether_widgets._engine.storage.integers import MEMORY_LIMIT, Array
 from aether_widgets._engine.storage.wedge import Wedge
+from aether_widgets._rules.array_form import Stepping
 from aether_widgets._rules.catalogue import find_rule
-from aether_widgets._rules.rule import NextStateRule, Rule, RuleLike, SharingRule, states_in_words
-from aether_widgets._rules.whole_grid import WholeGridRule
-
-EDGES = (None, "wrap", "wall", "sink")
+from aether_widgets._rules.rule import Rule, RuleLike, require_endless
 
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """A rule, the seed as the user gave it, and the cells of step 0 that follow from those."""
+    """A run is a pure function of this. `make_setup` checks that its parts suit each other."""
 
     rule: Rule
-    seed: int | Array
-    start: Cells  # on an endless grid, the excess over the background
-    background: int = 0
+    start: Start
+    random_seed: int
+    first_cells: Cells  # of step 0, as the engine stores them
+
+    @property
+    def seed(self) -> int | Array:
+        return self.start.values
 
     @property
     def dims(self) -> int:
-        return self.start.dims
+        return self.start.space.dims
 
     @property
     def edges(self) -> str | None:
-        return self.start.edges
+        return self.start.space.edges
 
     @property
     def shape(self) -> Point | None:
         """The shape of a finite grid."""
-        return self.start.bounds[1] if self.edges else None
+        return self.start.space.shape
+
+    @property
+    def background(self) -> int:
+        return self.start.background
 
     @property
     def conserves_total(self) -> bool:
-        return isinstance(self.rule, SharingRule) and self.edges != "sink"
+        return self.rule.shares and self.edges != "sink"
+
+    @property
+    def stepping(self) -> Stepping | None:
+        """How the rule's array form runs here, if it has one."""
+        shares, far_value = self.rule.shares, self.start.far_value
+        return self.rule.as_sharing().stepping(self.dims, far_value) if shares else None
 
     @property
     def tuning(self) -> dict[str, Any]:
@@ -65,23 +67,33 @@ class Setup:
     def has_example_seed(self) -> bool:
         return np.array_equal(self.seed, self.rule.example_seed)
 
+    def true_cells(self, stored: Cells) -> Cells:
+        """The cells of a step as users see them, with an endless grid's background put back."""
+        return stored.on(self.start.far_value)
+
     def arguments(self) -> dict[str, Any]:
         """What `make_setup` needs to make it again."""
-        space = {"dims": self.dims, "edges": self.edges, "shape": self.shape}
-        rule = self.rule if self.rule.is_custom else self.rule.name
-        tuning = {"params": self.rule.changed_params, "random_seed": self.rule.random_seed}
-        return {"rule": rule, "seed": self.seed, "background": self.background, **space, **tuning}
+        return {
+            "rule": self.rule if self.rule.is_custom else self.rule.name,
+            "seed": self.start.seed,
+            **self.start.space._asdict(),
+            "background": self.background,
+            "params": self.rule.changed_params,
+            "random_seed": self.random_seed,
+        }
 
     def arguments_under(self, version: RuleLike) -> dict[str, Any]:
         """For another version of its rule. That keeps the values set for parameters that it has."""
         rule = find_rule(version)
-        names = {parameter.name for parameter in rule.parameters}
-        params = {name: value for name, value in self.rule.changed_params.items() if name in names}
+        params = {n: value for n, value in self.rule.changed_params.items() if n in rule.params}
         return self.arguments() | {"rule": rule, "params": params}
 
     def is_like(self, other: "Setup") -> bool:
-        ours, theirs = self.arguments(), other.arguments()
-        return np.array_equal(ours.pop("seed"), theirs.pop("seed")) and ours == theirs
+        ours, theirs = (
+            (setup.rule.own or setup.rule.name, setup.rule.params, setup.random_seed)
+            for setup in (self, other)
+        )
+        return ours == theirs and self.start.is_like(other.start)
 
 
 def make_setup(
@@ -92,88 +104,44 @@ def make_setup(
     shape: Any = None,
     memory_limit: int = MEMORY_LIMIT,
     params: Any = None,
-    random_seed: Any = None,
+    random_seed: Any = 0,
     background: Any = None,
 ) -> Setup:
-    """Checks the arguments of `Run`."""
-    if isinstance(seed, Cells) and edges is None:
-        edges = seed.edges
+    """Checks the arguments of `Run`. A grid as the seed brings what they leave open."""
+    found = find_rule(rule) if params is None else find_rule(rule).with_params(params)
+    if isinstance(seed, Cells):
+        edges = edges or seed.edges
+        background = seed.background if background is None else background
     background = 0 if background is None else as_integer(background, "background")
-    if isinstance(seed, Cells) and not background:
-        background = seed.background
-    found, seed = find_rule(rule).tuned(params, random_seed), read_seed(seed, memory_limit)
-    if isinstance(found, WholeGridRule) and edges is None:
-        edges = "wrap"  # the grid is finite, and its function decides what its edges do
-    if 1 in (dims, found.dims) and not isinstance(seed, int) and seed.shape[:-1] == (1,):
-        seed = seed[0]  # a text file cannot tell a 1D grid from a single row
-    if dims is None and shape is None and isinstance(seed, int):
+    if background:
+        found.as_sharing("A background")
+    seed = Seed.of(seed, memory_limit)
+    seed = seed.as_line() if 1 in (dims, found.dims) else seed
+    if dims is None and shape is None and not seed.shape:
         dims = found.dims
-    if background and not isinstance(found, SharingRule):
-        raise InputError(f"A background is for sharing rules, and {found.title} is not one.")
-    excess = seed - background if isinstance(seed, int) else raised(seed, -background)
-    box = _start_box(excess, dims, edges, shape, memory_limit)
-    if edges:  # a finite grid is simply filled
-        box = Box(narrowed(raised(box.values, background)), box.corner, edges)
-    found = replace(found, background=0 if edges else background)
-    require_suitable(found, box)
-    is_single_source = not edges and box.values.size == 1 and not any(box.corner)
-    # Only a sharing rule with an array form is known to treat all directions alike.
-    is_symmetric = isinstance(found, SharingRule) and found.array_form is not None
-    start = Wedge.source(box.total, box.dims) if is_single_source and is_symmetric else box
-    return Setup(found, seed, start, background)
+    if edges is None and not found.obeys_edges:
+        edges = "wrap"  # any kind will do, to make the grid finite
+    start = Start(seed, Space.around(seed, dims, edges, shape), background)
+    random_seed = as_integer(random_seed, "random_seed", 0, 2**63 - 1)
+    return Setup(found, start, random_seed, _first_cells(found, start, memory_limit))
 
 
-def require_suitable(rule: Rule, cells: Cells) -> None:
-    if rule.dims not in (None, cells.dims):
-        raise InputError(f"{rule.title} runs in {rule.dims}D, not in {cells.dims}D.")
-    for value in cells.extremes:
-        if rule.states and not 0 <= value < rule.states:
-            raise InputError(
-                f"{brief(value)} is not a state of {rule.title}. {states_in_words(rule.states)}"
-            )
-    if isinstance(rule, WholeGridRule):
-        if cells.peak >= 2**63:
-            raise InputError(
-                f"{rule.title} gets its cells as 64-bit integers, and these do not fit."
-            )
-        return
-    if isinstance(rule, SharingRule):
-        rule.idle_gifts(cells.dims)
-    empty = (0,) * (1 + len(rule.neighbours_in(cells.dims)))
-    if isinstance(rule, NextStateRule) and not cells.edges and rule.answer(empty) != (0,):
-        raise InputError(
-            f"{rule.title} changes a 0 that has only 0s around it, so it would fill the endless "
-            "grid in one step. It needs a finite grid.",
-            Setting("edges", "wrap"),
-        )
+def example_for(rule: RuleLike, edges: str | None = None) -> dict[str, Any]:
+    """The arguments for a run of which only the rule is given, and perhaps the edges."""
+    found = find_rule(rule)
+    return {"rule": found, "seed": found.example_seed, "edges": edges or found.example_edges}
 
 
-def _start_box(seed: int | Array, dims: Any, edges: Any, shape: Any, memory_limit: int) -> Box:
-    require_choice(edges, "edges", EDGES)
-    dims = None if dims is None else as_integer(dims, "dims", 1, MAX_DIMS)
-    sides = None if shape is None else as_integers(shape, "shape", lowest=1)
-    if sides is not None and not edges:
-        raise InputError(
-            "A shape makes the grid finite, so it needs edges.",
-            *(Setting("edges", kind) for kind in EDGES if kind),
-        )
-    if isinstance(seed, int):
-        if edges and sides is None:
-            raise InputError(
-                "A grid with edges needs a shape, or an array as the seed.",
-                Setting("shape", (21,) * (dims or 2)),
-            )
-        axes = (
-            (dims or 2) if sides is None else as_integer(len(sides), "shape's length", 1, MAX_DIMS)
-        )
-        seed = np.full((1,) * axes, seed, dtype=object)
-    elif sides and (len(sides) != seed.ndim or any(map(operator.lt, sides, seed.shape))):
-        raise InputError(f"A seed of shape {seed.shape} does not fit in a grid of shape {sides}.")
-    if dims not in (None, seed.ndim):
-        raise InputError(f"dims is {dims}, but the seed or shape has {seed.ndim} axes.")
-
-    box = Box.centred(narrowed(seed), edges)
-    if sides:
-        require_memory(math.prod(sides) * 8, memory_limit, "A grid of that shape")
-        return Box.centred(box.block(tuple(-(side // 2) for side in sides), sides), edges)
-    return box
+def _first_cells(rule: Rule, start: Start, memory_limit: int) -> Cells:
+    dims, edges, _ = start.space
+    if rule.dims not in (None, dims):
+        raise InputError(f"{rule.title} runs in {rule.dims}D, not in {dims}D.")
+    box = start.first_cells(memory_limit)
+    rule.require_values(*box.extremes)
+    if edges:
+        return box
+    require_endless(rule, dims, start.background)
+    # Only a rule with an array form is known to treat all directions alike.
+    is_symmetric = rule.cell_by_cell().logic.array_form is not None
+    is_single_source = box.values.size == 1 and not any(box.corner)
+    return Wedge.source(box.total, dims) if is_symmetric and is_single_source else box

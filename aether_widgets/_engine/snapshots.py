@@ -16,6 +16,7 @@ from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import Cells
 from aether_widgets._engine.storage.integers import MEMORY_LIMIT, narrowed
 from aether_widgets._rules.rule import Rule
+from aether_widgets._rules.states import States
 
 STEPS_JUST_BEFORE = 2  # as far as any view looks back
 _REPLAY_CACHE_BYTES = 16_000_000
@@ -31,18 +32,19 @@ class Snapshot:
     memory_limit: int = MEMORY_LIMIT
     step: int = 0
     timeline: Timeline | None = None
-    states_of: Rule | None = None  # with no timeline, its numbers may still be a rule's states
+    states: States = States()  # noqa: RUF009 - it is immutable
 
     @classmethod
     def of_step(cls, timeline: Timeline, step: int, cells: Cells) -> Self:
         title = title_of(timeline.setup, step)
         return cls(
-            cells.on(timeline.setup.rule.background),
+            timeline.setup.true_cells(cells),
             title,
             "value",
             timeline.memory_limit,
             step,
             timeline,
+            timeline.setup.rule.states,
         )
 
     @classmethod

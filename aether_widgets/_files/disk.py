@@ -40,6 +40,8 @@ def replacing(path: FilePath) -> Iterator[Path]:
         require_folder(target)
         if target.is_dir():
             raise InputError(f"Cannot write {path}: it is a folder.")
+        if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+            raise InputError(f"Cannot write {path}: it is write-protected. Choose another name.")
         temporary = target.with_name(_partial_name(target, uuid.uuid4().hex[:_UNIQUE_DIGITS]))
         try:
             yield temporary

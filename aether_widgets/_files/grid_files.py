@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 
 from aether_widgets._base.arguments import require_choice
 from aether_widgets._base.errors import InputError, errors_at
-from aether_widgets._base.numbers import describe, digits
+from aether_widgets._base.numbers import brief, describe, digits
 from aether_widgets._engine.seeds import read_seed
 from aether_widgets._engine.setup import Setup
+from aether_widgets._engine.storage.cells import Cells
 from aether_widgets._engine.storage.integers import Array
 from aether_widgets._files.cell_blocks import ReadOptions, place_of
 from aether_widgets._files.disk import FilePath, as_path, read_bytes, write_bytes, write_text
@@ -153,6 +154,21 @@ def edges_in(file: GridFile, name: str) -> str | None:
         return edges_of_header(file.rule) if file.rule else None
 
 
+def write_cells(cells: Cells, path: FilePath, setup: Setup | None, memory_limit: int) -> None:
+    """Writes a step's box, unless a run from that file would be a different one."""
+    require_no_background(cells.background)
+    write_grid_file(cells.array(*cells.bounds, memory_limit), path, setup, memory_limit)
+
+
+def require_no_background(background: int) -> None:
+    if background:
+        raise InputError(
+            f"A file of cells cannot say that all other cells hold {brief(background)}, so it "
+            "would start another run. Save the run instead. For the numbers in the box alone, "
+            "write numpy.asarray(grid)."
+        )
+
+
 def write_grid_file(
     grid: ArrayLike, path: FilePath, setup: Setup | None = None, memory_limit: int | None = None
 ) -> None:
@@ -172,7 +188,8 @@ def write_grid_file(
 
 
 def require_writable(path: FilePath, setup: Setup) -> None:
-    """Refuses now what `write_grid_file` would refuse for every step of the run."""
+    """Refuses now what `write_cells` would refuse for every step of the run."""
+    require_no_background(setup.start.far_value)
     if _suffix_for(path, setup.dims) == ".rle":
         rule_field(setup)
 

@@ -15,13 +15,13 @@ from aether_widgets._engine.setup import Setup
 from aether_widgets._engine.storage.integers import Array, require_memory
 from aether_widgets._files.cell_blocks import first_few, left_out
 from aether_widgets._rules.catalogue import rule_named
-from aether_widgets._rules.rule import NextStateRule
 
 _RLE_HEADER = re.compile(
     r"x\s*=\s*(\d{1,9})\s*,\s*y\s*=\s*(\d{1,9})\s*(?:,\s*rule\s*=\s*(\S*))?", re.I | re.A
 )
 _RLE_BEGINNING = re.compile(r"(?:\s++|#.*+)*+x\s*=\s*-?\d+\s*,\s*y\s*=", re.I)
 _RLE_ITEM = re.compile(r"(\d{0,9})([p-y][A-X]|.)", re.A)
+_RULE_COMMENT = re.compile(r"^#r[ \t]++(\S+)", re.M)  # XLife's way to name the rule
 _HASH_COMMENT = re.compile(r"^[ \t]*+#.*", re.M)
 # In a picture a # may be a cell, so its comments must have words.
 _CELLS_COMMENT = re.compile(r"^[ \t]*+(?:!|#[ ]?[^\W\dO_]).*\n?", re.M)
@@ -76,7 +76,25 @@ def rule_of_header(written: str) -> str:
             f"its rule {describe(written)} cannot be run here. To use the cells with another "
             "rule, delete the rule from the file's first line."
         )
+    bounds = _bounds_in(written)
+    if not _golly_agrees(rule.name, bounds.edges if bounds else None):
+        raise InputError(
+            f"its rule {describe(written)} has B0, and Golly then runs another rule in its place. "
+            "To use the cells here, delete the rule from the file's first line."
+        )
     return "life" if rule.name == "B3/S23" else rule.name
+
+
+def _golly_agrees(code: str, edges: str | None) -> bool:
+    """Whether Golly's cells follow the rule of this name.
+
+    Its empty space must stay empty. So under B0 it inverts the cells: always if the rule also has
+    S8, and else at every odd step, which makes a dead border blink.
+    """
+    born_from_nothing = re.fullmatch(r"B0\d*/S(\d*)(/C\d+)?", code)
+    return not born_from_nothing or (
+        edges == "wrap" and "8" not in born_from_nothing[1] and not born_from_nothing[2]
+    )
 
 
 def edges_of_header(written: str) -> str | None:
@@ -106,23 +124,24 @@ def _bounds_in(written: str) -> _Bounds | None:
 
 def rule_field(setup: Setup | None) -> str:
     """The end of an RLE header. It names a rule only together with that rule's edges."""
-    if not setup or not isinstance(setup.rule, NextStateRule) or setup.rule.is_custom:
+    if not setup or setup.rule.shares or setup.rule.is_custom:
         return ""
-    if setup.rule.changed_params:
-        raise InputError(
-            "RLE cannot hold parameters, so the file would run differently. Save the run, or write "
-            "the cells alone as .csv or .npy."
-        )
     code = _AS_IN_GOLLY.get(setup.rule.name, setup.rule.name.replace("rule", "W"))
+    letter = next((letter for letter, edges in _EDGES.items() if edges == setup.edges), None)
+    obstacles = {
+        "RLE cannot hold parameters": setup.rule.changed_params,
+        "RLE cannot say that a grid has walls": setup.edges and not letter,
+        "Golly runs another rule in place of this one": not _golly_agrees(code, setup.edges),
+        "Golly takes only even rules on a line": re.fullmatch(r"W\d*[13579]", code),
+    }
+    if obstacle := next(filter(obstacles.get, obstacles), None):
+        raise InputError(
+            f"{obstacle}, so the file would not run as this does. Save the run, or write the "
+            "cells alone as .csv or .npy."
+        )
     code = re.sub(r"B(\d*)/S(\d*)/C", r"\2/\1/", code)  # Golly's form of Generations
     if not setup.shape:
         return f", rule = {code}"
-    letter = next((letter for letter, edges in _EDGES.items() if edges == setup.edges), None)
-    if letter is None:
-        raise InputError(
-            "RLE cannot say that a grid has walls, so the file would run differently. Save the "
-            "run, or write the cells alone as .csv or .npy."
-        )
     height, width = setup.shape if setup.dims == 2 else (0, *setup.shape)
     return f", rule = {code}:{letter}{width},{height}"
 
@@ -146,13 +165,15 @@ def rle_text(values: Array, setup: Setup | None) -> str:
 
 def _parse_rle(text: str, notes: list[str]) -> tuple[Array, str | None]:
     """As in Golly, the header's size may be wrong, and the final ! may be missing."""
-    first, _, rest = _without_comments(text, _HASH_COMMENT, notes).lstrip().partition("\n")
+    without_rule = _RULE_COMMENT.sub("", text)
+    first, _, rest = _without_comments(without_rule, _HASH_COMMENT, notes).lstrip().partition("\n")
     header = _RLE_HEADER.fullmatch(first.rstrip(" \t,"))
     if not header:
         raise InputError(
             f"it has {first_few([first])}, and an RLE file begins like this: x = 3, y = 3"
         )
-    width, height, rule = int(header[1]), int(header[2]), header[3] or None
+    width, height, in_comment = int(header[1]), int(header[2]), _RULE_COMMENT.search(text)
+    rule = header[3] or (in_comment[1] if in_comment else None)
     body, end, remark = rest.partition("!")
     if remark := remark.strip():
         notes.append(f"Left out what follows the pattern: {first_few([remark])}.")

@@ -15,13 +15,10 @@ from aether_widgets._engine.history.seeker import Seeker
 from aether_widgets._engine.history.timeline import Timeline
 from aether_widgets._engine.snapshots import STEPS_JUST_BEFORE
 from aether_widgets._engine.storage.cells import Cells
-from aether_widgets._rules.rule import Rule, SharingRule
-from aether_widgets._rules.whole_grid import WholeGridRule
 
 FORMAT = "aether-widgets run"
-VERSION = 3
-HEADER, HISTORY, SEED = "run.json", "history.json", "seed"
-SHARING, WHOLE_GRID = "sharing", "whole-grid"
+VERSION = 4
+HEADER, HISTORY, SEED, IS_SET = "run.json", "history.json", "seed", "set"
 
 # For the steps just before the furthest, a save may always compute an eighth of the run again.
 # More than that gets this long.
@@ -35,18 +32,6 @@ class Bookmark(NamedTuple):
 
     step: int
     view: dict[str, Any]  # the options of `draw`, as yet unchecked
-
-
-def kind_of(rule: Rule) -> str:
-    if isinstance(rule, WholeGridRule):
-        return WHOLE_GRID
-    return SHARING if isinstance(rule, SharingRule) else "next-state"
-
-
-def fingerprint_of(rule: Rule) -> str | None:
-    """Of a user's rule. The same function is another rule with other neighbours."""
-    reach = f" radius {rule.radius}" if rule.radius > 1 else ""
-    return f"{rule.neighbourhood}{reach} {rule.frozen.fingerprint}" if rule.frozen else None
 
 
 def grid_member(step: int) -> str:

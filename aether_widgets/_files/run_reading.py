@@ -15,7 +15,8 @@ from aether_widgets._base.numbers import describe
 from aether_widgets._base.work import Work
 from aether_widgets._engine.history.cycles import Cycle
 from aether_widgets._engine.history.timeline import Timeline
-from aether_widgets._engine.setup import Setup, make_setup, require_suitable
+from aether_widgets._engine.setup import Setup, make_setup
+from aether_widgets._engine.starts import Seed
 from aether_widgets._engine.storage.cells import Cells
 from aether_widgets._engine.storage.integers import require_memory
 from aether_widgets._engine.storage.packing import unpack_array, unpack_cells
@@ -23,22 +24,21 @@ from aether_widgets._files.run_format import (
     FORMAT,
     HEADER,
     HISTORY,
+    IS_SET,
     SEED,
-    SHARING,
     VERSION,
-    WHOLE_GRID,
     Bookmark,
     confirm_cycle,
     confirm_rest,
-    fingerprint_of,
     grid_member,
-    kind_of,
     odometer_member,
     steps_proving,
 )
 from aether_widgets._rules.catalogue import find_rule, rule_named
+from aether_widgets._rules.custom import whole_grid
 from aether_widgets._rules.parameters import Parameter, as_number
-from aether_widgets._rules.rule import Rule, RuleLike
+from aether_widgets._rules.rule import Rule, RuleLike, SharingRule
+from aether_widgets._rules.whole_grid import WholeGridRule
 
 _HEADER_BYTES = 1_000_000
 _FIRST_NAME_BYTES = 64  # a zip names its first member within these
@@ -46,10 +46,11 @@ _LAST_STEP, _LONGEST_PERIOD = 2**62, 2**40
 _Entry = dict[str, Any]
 # What each version added to the header, with the values that hold for older files
 _ADDED_IN: dict[int, _Entry] = {
-    2: {"kind": SHARING, "shown": None},
+    2: {"kind": SharingRule.kind, "shown": None},
     3: {"params": {}, "random_seed": 0, "background": "0x0"},
+    4: {"set": None},
 }
-_HOW_TO_PASS = {SHARING: "as it is", WHOLE_GRID: "as aw.whole_grid(your_function)"}
+_HOW_TO_PASS = {SharingRule.kind: "as it is", WholeGridRule.kind: "as aw.whole_grid(your_function)"}
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -104,13 +105,13 @@ def read_run(
     """
     with _opened(file, name, memory_limit) as archive:
         rule = find_rule(own_rule_named(archive.custom_rule) or archive.built_in_rule())
-        if archive.kind != kind_of(rule):
+        if archive.kind != rule.kind:
             wrapped = _HOW_TO_PASS.get(archive.kind, "as aw.next_state(your_function)")
             raise Refusal(
                 f"was made with a {describe(archive.kind)} rule. Pass your function {wrapped}"
             )
         timeline = Timeline(archive.setup(archive.tuned(rule)), memory_limit, cache_bytes)
-        is_its_own_rule = not rule.is_custom or archive.fingerprint == fingerprint_of(rule)
+        is_its_own_rule = not rule.own or archive.fingerprint == rule.own.fingerprint
         yield from (_read_steps if is_its_own_rule else _recompute_steps)(archive, timeline)
         return SavedRun(timeline, archive.bookmark())
 
@@ -120,18 +121,11 @@ def read_contents(file: BinaryIO, name: str, memory_limit: int) -> RunSummary:
     with _opened(file, name, memory_limit) as archive:
         if archive.custom_rule is None:
             setup = archive.setup(archive.tuned(find_rule(archive.built_in_rule())))
-        else:  # any rule will do that takes every seed, and stores whole grids as a user's does
-            setup = archive.setup(lambda value, neighbours: [0] * len(neighbours))
-            rule = Rule(name=archive.custom_rule, title=f"Your rule {archive.custom_rule}")
-            unknown = tuple(
-                Parameter(name, math.nan, value) for name, value in archive.params.items()
-            )
-            setup = replace(
-                setup, rule=replace(rule.tuned(None, archive.random_seed), parameters=unknown)
-            )
+        else:
+            setup = archive.setup(archive.stand_in_rule())
         grids = archive.entries()
-        cells = archive.cells(grids[max(grids)], setup) if grids else setup.start
-        cells = cells.on(0 if setup.edges else setup.background)
+        stored = archive.cells(grids[max(grids)], setup) if grids else setup.first_cells
+        cells = setup.true_cells(stored)
         steps = sorted({0, *grids, *archive.history()})
         return RunSummary(archive.version, setup, steps, cells, *archive.end(), archive.bookmark())
 
@@ -218,7 +212,6 @@ class _Archive:
         self.params = {
             name: as_number(value, name) for name, value in dict(self._header["params"]).items()
         }
-        self.random_seed = self._header["random_seed"]
         self.custom_rule = str(header["rule"]) if header["custom"] else None
 
     def built_in_rule(self) -> str:
@@ -228,11 +221,20 @@ class _Archive:
         return name
 
     def tuned(self, rule: Rule) -> Rule:
-        if not set(self.params) <= {parameter.name for parameter in rule.parameters}:
+        """Gives the rule the values of the file's parameters."""
+        if not set(self.params) <= set(rule.params):
             raise Refusal(
                 f"was made with a rule that has the parameters {describe(list(self.params))}"
             )
-        return rule.tuned(self.params, self.random_seed)
+        return rule.with_params(self.params)
+
+    def stand_in_rule(self) -> Rule:
+        """A rule with the name and the parameters of the file's own, for describing the run."""
+        is_whole_grid = self.kind == WholeGridRule.kind
+        idle = find_rule(whole_grid(_gives_nothing) if is_whole_grid else _gives_nothing)
+        unknown = tuple(Parameter(name, math.nan, value) for name, value in self.params.items())
+        name = str(self.custom_rule)
+        return replace(idle, name=name, title=f"Your rule {name}", parameters=unknown)
 
     def of_another_rule(self) -> Refusal:
         return Refusal(
@@ -242,9 +244,13 @@ class _Archive:
 
     def setup(self, rule: RuleLike) -> Setup:
         header, limit = self._header, self._memory_limit
-        seed = unpack_array(header["seed"], self._member(SEED, limit), limit)
+        seed: Any = unpack_array(header["seed"], self._member(SEED, limit), limit)
+        if header["set"] is not None:
+            is_set = unpack_array(header["set"], self._member(IS_SET, limit), limit) != 0
+            seed = Seed.of_parts(seed, is_set.reshape(seed.shape), is_pattern=True)
         space = header["dims"], header["edges"], header["shape"]
-        return make_setup(rule, seed, *space, limit, background=int(header["background"], 16))
+        background = int(header["background"], 16)
+        return make_setup(rule, seed, *space, limit, None, header["random_seed"], background)
 
     def entries(self) -> dict[int, _Entry]:
         return _by_step(self._header["grids"], _LAST_STEP)
@@ -255,8 +261,9 @@ class _Archive:
 
     def cells(self, entry: _Entry, setup: Setup) -> Cells:
         cells = self._unpacked(entry, grid_member(entry["step"]), setup)
-        require_suitable(setup.rule, cells)
-        if setup.conserves_total and cells.total != setup.start.total:
+        setup.rule.require_values(*cells.extremes)
+        is_conserved = setup.conserves_total and self.kind == SharingRule.kind
+        if is_conserved and cells.total != setup.first_cells.total:
             raise InputError("the total is not conserved")
         if "odometer" not in entry:
             return cells
@@ -287,7 +294,7 @@ class _Archive:
 
     def _unpacked(self, entry: _Entry, name: str, setup: Setup) -> Cells:
         limit = self._memory_limit
-        return unpack_cells(entry, self._member(name, limit), setup.start, limit)
+        return unpack_cells(entry, self._member(name, limit), setup.first_cells, limit)
 
     def _json(self, name: str) -> Any:
         if self._members.getinfo(name).file_size > _HEADER_BYTES:
@@ -301,6 +308,11 @@ class _Archive:
         require_memory(info.file_size, limit, "A grid in this file")
         with self._members.open(info) as member:
             return member.read(info.file_size + 1)  # never inflates more than the size declared
+
+
+def _gives_nothing(value: int, neighbours: list[int]) -> list[int]:
+    """Takes every start, and has its grids stored whole, as a user's rule does."""
+    return [0] * len(neighbours)
 
 
 def _by_step(entries: list[_Entry], last: int) -> dict[int, _Entry]:

@@ -16,13 +16,12 @@ from aether_widgets._files.run_format import (
     FORMAT,
     HEADER,
     HISTORY,
+    IS_SET,
     SEED,
     VERSION,
     Bookmark,
     best_source,
-    fingerprint_of,
     grid_member,
-    kind_of,
     landmark_steps,
     odometer_member,
     steps_just_before,
@@ -56,7 +55,9 @@ def write_run(
     final_step, cycle, reached = timeline.final_step, timeline.cycle, timeline.reached
     seed = np.array(setup.seed, object) if isinstance(setup.seed, int) else setup.seed
     seed_entry, seed_data = pack_array(seed, limit)
-    members, grids = {SEED: seed_data}, []
+    members, grids, mask_entry = {SEED: seed_data}, [], None
+    if (is_set := setup.start.seed.is_set) is not None:
+        mask_entry, members[IS_SET] = pack_array(is_set.view(np.int8), limit)
     wanted = {reached, *steps, *steps_proving(cycle)}
     if setup.rule.is_custom:  # `load` tries these two moves even if the fingerprint is right
         wanted |= {1, reached - 1}
@@ -72,15 +73,16 @@ def write_run(
         "version": VERSION,
         "rule": setup.rule.name,
         "custom": setup.rule.is_custom,
-        "fingerprint": fingerprint_of(setup.rule),
-        "kind": kind_of(setup.rule),
-        "params": {name: value for name, _, value in setup.rule.parameters},
-        "random_seed": setup.rule.random_seed,
+        "fingerprint": setup.rule.own and setup.rule.own.fingerprint,
+        "kind": setup.rule.kind,
+        "params": setup.rule.params,
+        "random_seed": setup.random_seed,
         "background": hex(setup.background),  # JSON's numbers cannot be of any length
         "dims": setup.dims,
         "edges": setup.edges,
         "shape": setup.shape,
         "seed": seed_entry,
+        "set": mask_entry,
         "grids": grids,
         "final_step": final_step,
         "cycle": cycle,

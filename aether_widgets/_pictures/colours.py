@@ -10,7 +10,6 @@ import matplotlib
 import numpy as np
 from matplotlib.colors import (
     Colormap,
-    LinearSegmentedColormap,
     ListedColormap,
     Normalize,
     make_norm_from_scale,
@@ -24,14 +23,12 @@ from aether_widgets._engine.quantities import QUANTITIES
 from aether_widgets._engine.storage.integers import MACHINE_TYPES, Array
 from aether_widgets._pictures.labels import number_labels, powers_of_ten, round_numbers
 from aether_widgets._pictures.view import View
-from aether_widgets._rules.rule import Rule
+from aether_widgets._rules.states import States
 
 Tick = tuple[float, str]  # a shade and its label
 _FLOAT_DIGITS = 290
 _TICKS, _TICKS_ON_EACH_SIDE = (6, 3), (4, 1)  # the most on a long bar, and on a short one
-# The shades between the two are for a picture that is averaged down.
-_TWO_STATES = LinearSegmentedColormap.from_list("two states", ["#f6f3ec", "#14365c"])
-_TWO_STATES_IN_THE_DARK = LinearSegmentedColormap.from_list("two states", ["#1c1f26", "#ffd166"])
+_TWO_STATES = ("#f6f3ec", "#14365c"), ("#1c1f26", "#ffd166")  # on a light page, and a dark one
 # For state 0, on a light page and on a dark one. The others are those of Masataka Okabe and Kei
 # Ito, which readers with any common kind of colour blindness can tell apart.
 _EMPTY = "#f6f3ec", "#1c1f26"
@@ -69,8 +66,8 @@ class ColourScale:
     kind: str
     unit: int  # values are divided by this first, if they would overflow a float
     categories: Mapping[int, str] = field(default_factory=dict)
-    is_of_states: bool = False  # each category has a colour of its own, and none lies between two
-    colours: tuple[str, ...] = ()  # of those states, if their rule chooses them
+    is_of_states: bool = False  # of a model, whose colours no other run may share
+    colours: tuple[str, ...] = ()  # of the categories, if the rule or the view chooses them
 
     def shades(self, values: Array, precise: bool) -> Array:
         if self.unit > 1:
@@ -95,12 +92,6 @@ class ColourScale:
         if self.kind == "linear":
             return Normalize(low, high)
         return _stretched_norm((self._stretch, self._unstretch), self.ticks, low, high)
-
-    def shades_at(self, fractions: Array) -> Array:
-        """The inverse of `fractions`."""
-        low, high = self._stretch(np.array(self._ends()))
-        shades: Array = self._unstretch(low + fractions * (high - low))
-        return shades
 
     def ticks(self, few: bool = False) -> list[Tick]:
         """Round values as shades, with their labels."""
@@ -136,20 +127,17 @@ class ColourScale:
         return stretched
 
 
-def choose_scale(
-    low: int, high: int, view: View, rule: Rule | None, default_kind: str
-) -> ColourScale:
+def choose_scale(low: int, high: int, view: View, states: States, default_kind: str) -> ColourScale:
     """For data from `low` to `high`. With negative values, zero is at the middle."""
-    if categories := QUANTITIES[view.show].categories:
-        return ColourScale(min(categories), max(categories), "linear", 1, categories)
-    if rule and rule.states and view.show == View.show:
-        if rule.states <= _MOST_IN_A_LEGEND:
-            names = {state: rule.name_of_state(state) for state in range(rule.states)}
-            is_of_states = rule.states > 2 or bool(rule.state_colours)
-            return ColourScale(
-                0, rule.states - 1, "linear", 1, names, is_of_states, rule.state_colours
-            )
-        low, high = 0, rule.states - 1
+    quantity = QUANTITIES[view.show]
+    if names := quantity.categories:
+        return ColourScale(min(names), max(names), "linear", 1, names, False, quantity.colours)
+    if states.size and view.show == View.show:
+        low, high = 0, states.size - 1
+        if states.size <= _MOST_IN_A_LEGEND:
+            names = {state: states.label_of(state) for state in range(states.size)}
+            is_of_states = states.size > 2 or bool(states.colours)
+            return ColourScale(low, high, "linear", 1, names, is_of_states, states.colours)
     kind = view.scale or ("linear" if view.show == "modulo" else default_kind)
     if kind == "log" and (view.limits[0] if view.limits else low) < 0:
         kind = "symlog"  # negative values have no logarithm, and must not vanish
@@ -174,13 +162,13 @@ def float_unit(largest: int) -> int:
 def choose_colormap(view: View, scale: ColourScale, dark: bool = False) -> Colormap:
     if isinstance(view.cmap, Colormap):
         return view.cmap
-    if scale.is_of_states and not view.cmap:
-        return _listed(scale.colours or default_colours(len(scale.categories), dark))
-    if scale.categories and view.show == View.show and not view.cmap:
-        return _TWO_STATES_IN_THE_DARK if dark else _TWO_STATES
-    diverging = "berlin" if dark else "RdBu_r"
-    default = QUANTITIES[view.show].cmap or (diverging if scale.low < 0 else "magma")
-    return matplotlib.colormaps[view.cmap or default]
+    if view.cmap or not scale.categories:
+        diverging = "berlin" if dark else "RdBu_r"
+        return matplotlib.colormaps[view.cmap or (diverging if scale.low < 0 else "magma")]
+    usual = (
+        default_colours(len(scale.categories), dark) if scale.is_of_states else _TWO_STATES[dark]
+    )
+    return _listed(scale.colours or usual)
 
 
 @cache

@@ -14,14 +14,18 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from aether_widgets._base.numbers import digits
+from aether_widgets._base.work import Work
+from aether_widgets._engine.snapshots import Snapshot
 from aether_widgets._engine.storage.integers import require_memory
 from aether_widgets._files.disk import FilePath, as_path, write_bytes
 from aether_widgets._pictures.colours import wants_dark_ink
 from aether_widgets._pictures.encoding import compact_picture
 from aether_widgets._pictures.frames import CellImage
 from aether_widgets._pictures.labels import fit_numbers, font_to_fit, wrapped_lines
-from aether_widgets._pictures.projections import Flat
-from aether_widgets._pictures.scenes import Scene
+from aether_widgets._pictures.projections import Flat, Window
+from aether_widgets._pictures.resampling import SHARP_PIXELS, keep_true
+from aether_widgets._pictures.scenes import Scene, tight_scene
+from aether_widgets._pictures.view import View
 
 _RULED_CELLS = 27
 _LEAST_REACH = 2.5
@@ -31,16 +35,14 @@ _ROOMY_POINTS = 120  # an Axes that is narrower gets smaller lettering, and no n
 
 # Each format, and the field of its metadata that takes the settings
 IMAGE_FORMATS = {".png": "Description", ".svg": "Description", ".pdf": "Subject"}
-FIGURE_WIDTH = 1280
+_USUAL_WIDTH = 1280
 _INCHES = 6.4, 5.4
-_BYTES_PER_FIGURE_PIXEL = 40
+_BYTES_PER_FIGURE_PIXEL, _BYTES_PER_ENLARGED_PIXEL = 40, 12
 _BYTES_PER_BARE_PIXEL = 5
 
 
-def draw_scene(
-    scene: Scene, ax: Axes, vector: bool = False, has_colour_bar: bool | None = None
-) -> AxesImage:
-    """Unless it is told otherwise, it adds a colour bar only if the cells show no numbers."""
+def draw_scene(scene: Scene, ax: Axes, has_colour_bar: bool | None = None) -> AxesImage:
+    """Draws it with `imshow`. By default there is a colour bar unless the cells show numbers."""
     if not isinstance(scene.projection, Flat):
         return _draw_solid(scene, ax, has_colour_bar is not False)
     window = scene.window
@@ -53,10 +55,9 @@ def draw_scene(
         extent=(left, right, bottom, top),
         origin="upper",
         aspect="equal" if scene.projection.both_axes_are_space or is_ruled else "auto",
-        # "auto" filters when it shrinks, so that a checkerboard does not alias
-        interpolation="none" if vector else "auto",
-        interpolation_stage="rgba" if scene.scale.is_of_states else "data",
+        interpolation="none",
     )
+    keep_true(image)
     room = _width_in_points(ax)
     is_cramped = room < _ROOMY_POINTS
     # A bar that the panels share will take some of their room.
@@ -82,8 +83,10 @@ def draw_scene(
 
 def _draw_solid(scene: Scene, ax: Axes, has_colour_bar: bool) -> AxesImage:
     """The image holds lit colours. Its colormap and norm are there for a colour bar."""
-    image = ax.imshow(CellImage().colours(scene), origin="upper", aspect="equal")
-    image.set(**scene.image_style())
+    image = ax.imshow(
+        CellImage().colours(scene), origin="upper", aspect="equal", interpolation="none"
+    )
+    keep_true(image).set(**scene.image_style())
     ax.set(xticks=[], yticks=[], frame_on=False)
     room = _width_in_points(ax)
     _add_title(scene, ax, int(room))
@@ -171,19 +174,54 @@ def _add_colour_bar(scene: Scene, image: AxesImage, ax: Axes, is_cramped: bool) 
         bar.set_label(scene.scale.note)
 
 
-def write_figure(scene: Scene, path: FilePath, width: int, memory_limit: int) -> None:
-    """With axes and a title, `width` pixels wide."""
-    require_memory(width**2 * _BYTES_PER_FIGURE_PIXEL, memory_limit, "A figure of that size")
+def write_image(
+    snapshot: Snapshot,
+    view: View,
+    path: FilePath,
+    width: int | None = None,
+    cell_pixels: int | None = None,
+) -> Work[None]:
+    """Writes a figure with axes and a title, or with `cell_pixels` a PNG of the cells alone."""
+    scene = yield from tight_scene(snapshot, view)
+    if cell_pixels is None:
+        _write_figure(scene, path, width, snapshot.memory_limit)
+    else:
+        _write_bare_image(scene, path, cell_pixels, snapshot.memory_limit)
+
+
+def _write_figure(scene: Scene, path: FilePath, width: int | None, memory_limit: int) -> None:
+    needed = (width or 0) ** 2 * _BYTES_PER_FIGURE_PIXEL
+    require_memory(needed, memory_limit, "A figure of that size")
     suffix = as_path(path).suffix.lower()
-    figure = Figure(figsize=_INCHES, layout="constrained")
-    draw_scene(scene, figure.add_subplot(), vector=suffix != ".png")
+    figure = Figure(figsize=_INCHES, dpi=(width or _USUAL_WIDTH) / _INCHES[0], layout="constrained")
+    draw_scene(scene, ax := figure.add_subplot())
+    if width is None and suffix == ".png":
+        _enlarge_for_whole_pixels(figure, ax, scene.window)
+        needed = int(figure.bbox.width * figure.bbox.height) * _BYTES_PER_ENLARGED_PIXEL
+        require_memory(needed, memory_limit, "A figure with a pixel for each cell")
     file, metadata = io.BytesIO(), {IMAGE_FORMATS[suffix]: _settings(scene)}
     with matplotlib.rc_context({"savefig.bbox": "standard"}):
-        figure.savefig(file, format=suffix[1:], dpi=width / _INCHES[0], metadata=metadata)
+        figure.savefig(file, format=suffix[1:], dpi=figure.dpi, metadata=metadata)
     write_bytes(path, file.getvalue())
 
 
-def write_bare_image(scene: Scene, path: FilePath, cell_pixels: int, memory_limit: int) -> None:
+def _enlarge_for_whole_pixels(figure: Figure, ax: Axes, window: Window) -> None:
+    """Gives cells that would be small the next whole number of pixels, so that all are alike."""
+    layout, cells = figure.get_layout_engine(), np.array([window.columns, window.rows])
+    assert layout
+    layout.execute(figure)
+    pixels = ax.get_window_extent().size / cells
+    if pixels.min() > SHARP_PIXELS + 1:
+        return
+    figure.set_layout_engine("none")
+    ax.spines[:].set_position(("outward", 1))  # or they would cover the outermost cells
+    growth = np.ceil(pixels.min()) / pixels.min()
+    figure.set_dpi(figure.dpi * growth)
+    sides = np.floor(pixels * growth + 1e-6) * cells / figure.bbox.size
+    ax.set_position((*ax.get_position().p0, *sides))
+
+
+def _write_bare_image(scene: Scene, path: FilePath, cell_pixels: int, memory_limit: int) -> None:
     """A PNG of the cells alone, on white."""
     window = scene.window
     size = window.columns * cell_pixels, window.rows * cell_pixels

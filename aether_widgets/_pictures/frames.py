@@ -11,12 +11,12 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
 from aether_widgets._engine.storage.integers import Array
 from aether_widgets._pictures.colours import choose_colormap, wants_dark_ink
 from aether_widgets._pictures.labels import fit_numbers, font_to_fit, number_labels, round_numbers
 from aether_widgets._pictures.projections import AREA, Flat
+from aether_widgets._pictures.resampling import SHARP_PIXELS, bands_of, resized
 from aether_widgets._pictures.scenes import Scene, SolidScene
 
 # Black and white lie on cells. The others lie on the page, and so follow its theme.
@@ -33,9 +33,6 @@ _LONGEST_NAME = 13  # in a legend
 _SMALLEST_SCALE, _LARGEST_SCALE = 0.75, 1.6
 _LEAST_AREA, _MOST_AREA = 100, 2400
 _WIDEST_STRIDE_NAMED = 16  # beyond it, long step numbers need the room of the axis's name
-
-# Floats for every cell at once would be the most memory that a frame takes. It must be even.
-_ROWS_AT_A_TIME = 128
 
 
 class Rectangle(NamedTuple):
@@ -127,7 +124,8 @@ class Painter:
     def paint(self, scene: Scene, size: FrameSize, dark: bool = False) -> Frame:
         window, space = scene.window, size.cell_space
         cell_pixels = size.area // window.span
-        if scene.scale.is_of_states and cell_pixels * window.span < _LEAST_FILLED * size.area:
+        is_small = cell_pixels * window.span < _LEAST_FILLED * size.area
+        if scene.scale.is_of_states and is_small and cell_pixels >= SHARP_PIXELS:
             cell_pixels = 0  # a model is better large, with cells that differ by a pixel
         is_ruled = cell_pixels >= size.scaled(_RULED_CELL)
         if isinstance(scene, SolidScene):
@@ -137,8 +135,8 @@ class Painter:
             width, height = window.columns * cell_pixels, window.rows * cell_pixels
             colours = self._image.colours(scene, is_ruled, dark)
         else:
-            width, height = _shrunk_size(scene, size.area)
-            colours = self._image.shrunk_colours(scene, (width, height), dark)
+            width, height = _fitted_size(scene, size.area)
+            colours = resized(_colours_of_many(scene, dark), (width, height))
         left, top = space.left + (size.area - width) // 2, space.top + (size.area - height) // 2
         cells = Tile(colours, Rectangle(left, top, width, height))
         bar_left = space.left + size.area + size.scaled(_BAR_GAP)
@@ -159,7 +157,7 @@ class Painter:
         return Frame(size.pixels, cells, bar, lines, labels, has_numbers=bool(numbers))
 
 
-def _shrunk_size(scene: Scene, area: int) -> tuple[int, int]:
+def _fitted_size(scene: Scene, area: int) -> tuple[int, int]:
     window = scene.window
     if not scene.projection.both_axes_are_space:
         return area, min(window.rows, area)
@@ -293,21 +291,6 @@ class CellImage:
         pixels = np.pad(core.view(np.uint32)[..., 0], margins, mode="edge")
         return pixels[..., np.newaxis].view(np.uint8)
 
-    def shrunk_colours(self, scene: Scene, size: tuple[int, int], dark: bool = False) -> Array:
-        """RGBA of a (width, height) with fewer pixels than there are cells."""
-        if scene.scale.is_of_states:  # the mean of two states would be a third
-            rows, columns = (
-                np.arange(new) * old // new
-                for new, old in zip(size[::-1], scene.numbers.shape, strict=True)
-            )
-            data = scene.scale.shades(scene.numbers[np.ix_(rows, columns)], precise=False)
-        else:
-            data = scene.scale.shades_at(_shrunk_fractions(scene, size))
-        if scene.hidden is not None:
-            hidden = Image.fromarray(scene.hidden).resize(size, Image.Resampling.NEAREST)
-            data = np.ma.masked_array(data, np.asarray(hidden))
-        return self._draw(scene, data, dark)
-
     def _draw(self, scene: Scene, data: Array, dark: bool) -> Array:
         height, width = data.shape
         self._canvas.figure.set_size_inches(width, height)
@@ -327,23 +310,14 @@ def _plain_margins(data: Array) -> list[tuple[int, int]]:
     ]
 
 
-def _shrunk_fractions(scene: Scene, size: tuple[int, int]) -> Array:
-    """Averages 2x2 cells first. That cancels a checkerboard, which any resampling would alias."""
-    (rows, columns), (width, height) = scene.numbers.shape, size
-    bands = []
-    for top in range(0, max(rows - 1, 1), _ROWS_AT_A_TIME):
-        shades = scene.shades(precise=False, rows=slice(top, top + _ROWS_AT_A_TIME + 1))
-        band = scene.scale.fractions(shades).astype(np.float32, copy=False)
-        band = _means_of_two_rows(band, may_halve=rows >= 2 * height)
-        bands.append(_means_of_two_rows(band.T, may_halve=columns >= 2 * width).T)
-    averaged = Image.fromarray(np.concatenate(bands))
-    return np.asarray(averaged.resize(size, Image.Resampling.BILINEAR))
-
-
-def _means_of_two_rows(array: Array, may_halve: bool) -> Array:
-    """Of each row and the next, or of every other such pair."""
-    if len(array) == 1:
-        return array
-    stride = 2 if may_halve else 1
-    means: Array = (array[:-1:stride] + array[1::stride]) / 2
-    return means
+def _colours_of_many(scene: Scene, dark: bool) -> Array:
+    """Like `CellImage.colours`, for more cells than `imshow` could colour in a frame's time."""
+    colormap = choose_colormap(scene.view, scene.scale, dark)
+    palette = colormap(np.arange(colormap.N), bytes=True).view(np.uint32)[:, 0]
+    pixels = np.empty(scene.numbers.shape, np.uint32)
+    for rows in bands_of(len(pixels)):
+        fractions = scene.scale.fractions(scene.shades(precise=False, rows=rows))
+        palette.take((fractions * colormap.N).astype(np.int32), mode="clip", out=pixels[rows])
+    if scene.hidden is not None:
+        pixels[scene.hidden] = 0
+    return pixels[..., np.newaxis].view(np.uint8)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from aether_widgets._base.errors import CycleError
+from aether_widgets._base.arguments import as_integer
+from aether_widgets._base.errors import CycleError, InputError
 from aether_widgets._base.numbers import divide_up, plural
 from aether_widgets._base.work import Progress, Work, reported_as
 from aether_widgets._engine.history.timeline import Timeline
@@ -14,10 +15,18 @@ from aether_widgets._engine.snapshots import Snapshot, snapshot_at
 from aether_widgets._pictures.encoding import frame_picture
 from aether_widgets._pictures.frames import FrameSize, Painter
 from aether_widgets._pictures.movie_formats import Movie, writer_for
-from aether_widgets._pictures.projections import AREA, Projection, Window, steady_projection
+from aether_widgets._pictures.projections import (
+    AREA,
+    MOST_PIXELS_OF_A_SOLID,
+    steady_projection,
+)
 from aether_widgets._pictures.scenes import Scene, read_scene
 from aether_widgets._pictures.view import View, make_view, require_meaning
 
+_SceneOf = Callable[[int], Work[Scene]]  # takes a frame's number
+_Frames = tuple[list[str], _SceneOf]  # with a label for each
+
+MAX_FRAMES = 10_000
 _SAMPLED_FRAMES = 150
 _SHORT_MOVIE_FRAMES = 20
 _DEGREES_IN_A_FRAME = 4
@@ -28,8 +37,12 @@ class MovieOptions(NamedTuple):
     """Where a movie goes, the pixels across its cells, and its speed."""
 
     path: Path
-    area: int = AREA
+    area: int | None = None
     fps: int | None = None
+
+    def area_for(self, span: int) -> int:
+        """Unless the user chose a size, each of so many cells gets a pixel at least."""
+        return self.area or max(AREA, span)
 
 
 def last_step_of_movie(timeline: Timeline) -> Work[int]:
@@ -54,51 +67,88 @@ def sampled_steps(last: int) -> list[int]:
 def write_movie(
     timeline: Timeline, options: MovieOptions, steps: Sequence[int], view: View
 ) -> Work[None]:
-    """Steps of one run."""
+    """Writes these steps of one run."""
     require_meaning(view, timeline.setup.rule)
-    # The last step's window serves from the first frame on, so that the picture keeps still.
-    last = steady_projection((yield from snapshot_at(timeline, max(steps))), view, options.area)
-    window = last.window
-    if view.solid:
-        view = replace(view, span=(yield from read_scene(last)).projection.span)
-
-    def scene_of(number: int) -> Work[Scene]:
-        nonlocal window
-        snapshot = yield from snapshot_at(timeline, steps[number])
-        projection = steady_projection(snapshot, view, options.area, window)
-        window = projection.window
-        return (yield from read_scene(projection))
-
-    labels = [f"Step {step:,}" for step in steps]
-    yield from _write_frames(options, title_of(timeline.setup), labels, scene_of)
+    labels, title = [f"Step {step:,}" for step in steps], title_of(timeline.setup)
+    yield from timeline.seek(max(steps))  # with its own progress, since this is the long part
+    yield from _write_grids(lambda n: snapshot_at(timeline, steps[n]), options, title, labels, view)
 
 
 def write_series(
     count: int, snapshot_of: Callable[[int], Snapshot], options: MovieOptions, view: View
 ) -> Work[None]:
-    """Any grids. Each is fetched twice: first to find a window that is large enough for all."""
-    window: Window | None = None
+    """Writes any grids, one after another."""
 
-    def projection_of(snapshot: Snapshot) -> Projection:
-        require_meaning(view, snapshot.rule)
-        # Finite grids are each shown as they are, whatever their shapes.
-        earlier = None if snapshot.cells.edges else window
-        return steady_projection(snapshot, view, options.area, earlier)
-
-    for number in range(count):
-        yield Progress("Measuring", number, count, "frame")
-        snapshot = snapshot_of(number)
-        projection = projection_of(snapshot)
-        window = window if snapshot.cells.edges else projection.window
-
-    def scene_of(number: int) -> Work[Scene]:
-        return read_scene(projection_of(snapshot_of(number)))
+    def fetch(number: int) -> Work[Snapshot]:
+        yield None
+        return snapshot_of(number)
 
     labels = [f"{number + 1:,} of {count:,}" for number in range(count)]
-    yield from _write_frames(options, plural(count, "grid"), labels, scene_of)
+    return _write_grids(fetch, options, plural(count, "grid"), labels, view)
 
 
-def every_slice(snapshot: Snapshot, view: View) -> range:
+def _write_grids(
+    fetch: Callable[[int], Work[Snapshot]],
+    options: MovieOptions,
+    title: str,
+    labels: Sequence[str],
+    view: View,
+) -> Work[None]:
+    """Each grid is fetched twice: first to find the widest, whose window all of them then share."""
+    widest, widest_size = None, (0, 0)
+    for number in range(len(labels)):
+        progress = Progress("Measuring", number, len(labels), "frame")
+        snapshot = yield from reported_as(progress, fetch(number))
+        require_meaning(view, snapshot.rule)
+        span = snapshot.cells.width if view.solid else steady_projection(snapshot, view, AREA).span
+        if (span, snapshot.step) >= widest_size:
+            widest, widest_size = snapshot, (span, snapshot.step)
+    assert widest
+    area, view = yield from _area_and_view(widest, options, view)
+    window = steady_projection(widest, view, area).window
+
+    def scene_of(number: int) -> Work[Scene]:
+        nonlocal window
+        snapshot = yield from fetch(number)
+        if snapshot.cells.edges and snapshot.cells.bounds != widest.cells.bounds:
+            return (yield from read_scene(steady_projection(snapshot, view, area)))
+        projection = steady_projection(snapshot, view, area, window)
+        window = projection.window
+        return (yield from read_scene(projection))
+
+    yield from _write_frames(options, area, title, labels, scene_of)
+
+
+def _area_and_view(widest: Snapshot, options: MovieOptions, view: View) -> Work[tuple[int, View]]:
+    """The pixels across a movie's cells, and a view in which a solid keeps its scale."""
+    projection = steady_projection(widest, view, options.area or AREA)
+    if not view.solid:
+        return options.area_for(projection.span), view
+    span = (yield from read_scene(projection)).projection.span
+    return options.area_for(min(span, MOST_PIXELS_OF_A_SOLID)), replace(view, span=span)
+
+
+def write_tour(
+    snapshot: Snapshot, options: MovieOptions, view: View, slices: Sequence[int] | None = None
+) -> Work[None]:
+    """Writes a movie of one grid: a solid that turns once around, or a flight through slices."""
+    if snapshot.cells.dims < 3:
+        raise InputError(
+            "A movie of one grid is a flight through its slices, so it needs 3 dimensions or more. "
+            "For a movie over time, pass the Run."
+        )
+    if view.solid and slices is not None:
+        raise InputError("A movie of one solid turns it, so it takes no slices.")
+    area, view = yield from _area_and_view(snapshot, options, view)
+    if view.solid:
+        labels, scene_of = yield from _turn(snapshot, view, area)
+    else:
+        offsets = _every_slice(snapshot, view) if slices is None else slices
+        labels, scene_of = yield from _flight(snapshot, view, area, offsets)
+    yield from _write_frames(options, area, snapshot.title, labels, scene_of)
+
+
+def _every_slice(snapshot: Snapshot, view: View) -> range:
     """The offsets on the first axis not shown at which a slice meets the grid's box."""
     corner, shape = snapshot.cells.bounds
     axis = view.hidden_axes(snapshot.cells.dims)[0]
@@ -109,16 +159,15 @@ def every_slice(snapshot: Snapshot, view: View) -> range:
     return range(corner[down] - last, corner[down] + shape[down] - first)
 
 
-def write_flight(
-    snapshot: Snapshot, options: MovieOptions, offsets: Sequence[int], view: View
-) -> Work[None]:
+def _flight(snapshot: Snapshot, view: View, area: int, offsets: Sequence[int]) -> Work[_Frames]:
     """Slices of one grid, along the first axis not shown. All have one colour scale."""
     dims = snapshot.cells.dims
+    as_integer(len(offsets), "The number of slices", 1, MAX_FRAMES)
     others = view.at[1:] or (0,) * (dims - 3)
     views = [make_view(view.options() | {"at": (offset, *others)}, dims) for offset in offsets]
 
     def slice_at(number: int) -> Work[Scene]:
-        return read_scene(steady_projection(snapshot, views[number], options.area))
+        return read_scene(steady_projection(snapshot, views[number], area))
 
     extremes: list[int] = []
     for number in range(len(views)):
@@ -129,13 +178,12 @@ def write_flight(
         scene = yield from slice_at(number)
         return replace(scene, scale=scene.scale_for(min(extremes), max(extremes)))
 
-    labels = [f"Slice {offset:,}" for offset in offsets]
-    yield from _write_frames(options, snapshot.title, labels, scene_of)
+    return [f"Slice {offset:,}" for offset in offsets], scene_of
 
 
-def write_turn(snapshot: Snapshot, options: MovieOptions, view: View) -> Work[None]:
+def _turn(snapshot: Snapshot, view: View, area: int) -> Work[_Frames]:
     """One grid as a solid, going once around."""
-    first = yield from read_scene(steady_projection(snapshot, view, options.area))
+    first = yield from read_scene(steady_projection(snapshot, view, area))
     azimuth, elevation = view.camera
     azimuths = [(azimuth + turned) % 360 for turned in range(0, 360, _DEGREES_IN_A_FRAME)]
 
@@ -143,14 +191,13 @@ def write_turn(snapshot: Snapshot, options: MovieOptions, view: View) -> Work[No
         turned = replace(view, camera=(azimuths[number], elevation))
         return read_scene(replace(first.projection, view=turned))
 
-    labels = [f"Azimuth {angle:g}" for angle in azimuths]
-    yield from _write_frames(options, snapshot.title, labels, scene_of)
+    return [f"Azimuth {angle:g}" for angle in azimuths], scene_of
 
 
 def _write_frames(
-    options: MovieOptions, title: str, labels: Sequence[str], scene_of: Callable[[int], Work[Scene]]
+    options: MovieOptions, area: int, title: str, labels: Sequence[str], scene_of: _SceneOf
 ) -> Work[None]:
-    painter, size = Painter(), FrameSize(options.area, is_titled=True)
+    painter, size = Painter(), FrameSize(area, is_titled=True)
     fps = options.fps or (2 if len(labels) <= _SHORT_MOVIE_FRAMES else 20)
     with writer_for(options.path)(
         Movie(title, labels, size.pixels, fps), options.path

@@ -54,8 +54,8 @@ class _Sheet:
 
 
 def has_populations(rule: Rule) -> bool:
-    """Under Life and the rules on a line, the total says it all."""
-    return rule.may_use_chance and 0 < len(state_columns(rule)) <= _MOST_CURVES
+    """Whether its states are worth a curve each. Under Life, the total says it all."""
+    return not rule.states.are_bits and 0 < len(state_columns(rule)) <= _MOST_CURVES
 
 
 def plots_for(setup: Setup) -> "Plots | PopulationPlot":
@@ -72,14 +72,14 @@ class PopulationPlot:
             left=0.12, right=1 - 0.25 * columns, top=0.85, bottom=0.22
         )[0]
         self._ax = ax = self._sheet.add_axes(spot, "Cells in each state, step by step")
-        colours = rule.state_colours or default_colours(len(state_columns(rule)))
+        colours = rule.states.colours or default_colours(len(state_columns(rule)))
         outline = [withStroke(linewidth=3.2, foreground=_MUTED)]  # a colour may be the page's own
         self._lines = {
             state: ax.plot([], [], color=colour, linewidth=2, path_effects=outline)[0]
             for state, colour in enumerate(colours)
             if state or setup.edges
         }
-        names = [rule.name_of_state(state)[:16] for state in self._lines]
+        names = [rule.states.label_of(state)[:16] for state in self._lines]
         legend = ax.legend(
             self._lines.values(),
             names,

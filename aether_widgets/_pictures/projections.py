@@ -21,7 +21,7 @@ from aether_widgets._pictures.view import View
 AREA = 432  # pixels across the cells of a frame, unless it is told otherwise
 _SMALLEST = 9
 _ROOM_TO_TRAVEL = 17
-_MOST_PIXELS_OF_A_SOLID = 800
+MOST_PIXELS_OF_A_SOLID = 800
 _GROWTH = 1.25
 
 _SINGLE_STEP_ROWS = 143  # a space-time diagram grows to this many rows before it skips steps
@@ -186,8 +186,8 @@ class Flat(Projection):
     def _outside_wedge(self) -> Array: ...
 
     def steps_needed(self) -> set[int]:
-        quantity = QUANTITIES[self.view.show]
-        return {step for strip in self.strips() for step in quantity.steps_needed(strip.step)}
+        steps, quantity = {strip.step for strip in self.strips()}, QUANTITIES[self.view.show]
+        return steps.union(*map(quantity.steps_before, steps))
 
     def masks(self) -> Iterator[Array]:
         """Places that are no part of the picture, in arrays that broadcast to its shape."""
@@ -370,11 +370,11 @@ class Solid(Projection):
 
     @classmethod
     def tight_window(cls, cells: Cells, step: int, view: View) -> Window:
-        return cls.steady_window(cells, step, view, _MOST_PIXELS_OF_A_SOLID)
+        return cls.steady_window(cells, step, view, MOST_PIXELS_OF_A_SOLID)
 
     @classmethod
     def steady_window(cls, cells: Cells, step: int, view: View, area: int) -> Window:
-        (azimuth, elevation), pixels = view.camera, min(area, _MOST_PIXELS_OF_A_SOLID)
+        (azimuth, elevation), pixels = view.camera, min(area, MOST_PIXELS_OF_A_SOLID)
         return Window(round(elevation), round(azimuth), pixels, pixels)
 
     @property
@@ -388,10 +388,10 @@ class Solid(Projection):
     @property
     def span(self) -> int:
         assert self.surface
-        return self.view.span or span_holding(self.surface.diameter, _MOST_PIXELS_OF_A_SOLID**2)
+        return self.view.span or span_holding(self.surface.diameter, MOST_PIXELS_OF_A_SOLID**2)
 
     def steps_needed(self) -> set[int]:
-        return set(QUANTITIES[self.view.show].steps_needed(self.step))
+        return {self.step, *QUANTITIES[self.view.show].steps_before(self.step)}
 
     def locate(self, row: int, column: int) -> Spot | None:
         assert self.surface and self.sight

@@ -11,10 +11,17 @@ from matplotlib.cm import ScalarMappable
 from aether_widgets._base.numbers import brief
 from aether_widgets._base.text import html_table
 from aether_widgets._base.work import Progress, Work, reported_as
-from aether_widgets._engine.quantities import QUANTITIES, Reading, number_far_away, read_quantity
+from aether_widgets._engine.quantities import (
+    QUANTITIES,
+    Reading,
+    number_far_away,
+    read_everywhere,
+    read_quantity,
+)
 from aether_widgets._engine.snapshots import Snapshot
+from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import Cells, Point, Scatter
-from aether_widgets._engine.storage.integers import Array, require_memory
+from aether_widgets._engine.storage.integers import Array, raised, require_memory
 from aether_widgets._pictures.colours import ColourScale, choose_colormap, choose_scale
 from aether_widgets._pictures.projections import (
     Flat,
@@ -29,6 +36,7 @@ from aether_widgets._pictures.view import View, content_captions, require_meanin
 
 _BYTES_PER_CELL = 24
 _LARGEST_READ_ALOUD = 27
+_SHARP_CUBE = 4  # pixels across, since a face is seen at a slant
 
 
 @dataclass(frozen=True)
@@ -77,15 +85,20 @@ class Scene:
         """A line of numbers with no earlier steps, so that going down means nothing."""
         return self.snapshot.timeline is None and self.cells.dims == 1
 
+    @property
+    def has_means(self) -> bool:
+        """Whether the mean of two of its numbers means anything. That of two states does not."""
+        return not (self.scale.categories or QUANTITIES[self.view.show].is_cyclic)
+
     def scale_for(self, low: int, high: int) -> ColourScale:
-        """The one that it would have if these were its extremes."""
+        """The colour scale that it would have if these were its extremes."""
         return _scale_for(low, high, self.projection)
 
     def left_out(self) -> Array | None:
         return _union([self.hidden, self.gaps], self.numbers.shape)
 
     def shades(self, precise: bool = True, rows: slice = slice(None)) -> Array:
-        """The numbers as floats, each gap filled with the mean of the cells beside it."""
+        """The numbers as floats. A gap takes the mean of the cells beside it, or one of them."""
         top, bottom, _ = rows.indices(len(self.numbers))
         around = slice(max(top - 1, 0), bottom + 1)  # a gap needs the rows above and below it
         numbers = self.numbers[around]
@@ -93,8 +106,12 @@ class Scene:
         left_out = _union([hidden, gaps], numbers.shape)
         shades = self.scale.shades(numbers if left_out is None else numbers * ~left_out, precise)
         if gaps is not None and left_out is not None:
-            known_beside = _sum_beside((~left_out).astype(np.int8))
-            shades = np.where(gaps, _sum_beside(shades) / np.maximum(known_beside, 1), shades)
+            beside, is_known = _beside(shades), _beside(~left_out)
+            if self.has_means:
+                filling = sum(beside) / np.maximum(sum(k.view(np.int8) for k in is_known), 1)
+            else:
+                filling = np.select(is_known, beside)
+            shades = np.where(gaps, filling, shades)
         return shades[top - around.start : bottom - around.start]
 
     def image_data(self, is_ruled: bool) -> Array:
@@ -122,13 +139,16 @@ class SolidScene(Scene):
     """Its arrays have an entry for each pixel."""
 
     sight: Sight
-    of_cubes: Array  # the numbers of the surface, as [the cube or a neighbour of it, cube]
+    of_cubes: Array  # [row, cube]: each cube's number, or in a gap those of the cells beside it
 
     def colours(self, dark: bool) -> Array:
         """RGBA. Each cube is coloured once, which takes far less memory than each of its pixels."""
-        means = np.append(self.scale.shades(self.of_cubes, precise=True).mean(axis=0), 0)
-        of_cubes = ScalarMappable(**self.image_style(dark)).to_rgba(means, bytes=True)
-        return shaded(np.take(of_cubes, self.sight.cubes, axis=0), self.sight)
+        shades = np.pad(self.scale.shades(self.of_cubes, precise=True), [(0, 0), (0, 1)])
+        if self.view.parity:
+            shades = shades.mean(axis=0, keepdims=True) if self.has_means else shades[:1]
+        colours = ScalarMappable(**self.image_style(dark)).to_rgba(shades, bytes=True)
+        mixed = (colours.sum(axis=0, dtype=np.uint16) // len(colours)).astype(np.uint8)
+        return shaded(np.take(mixed, self.sight.cubes, axis=0), self.sight)
 
 
 def _read_solid(solid: Solid) -> Work[Scene]:
@@ -146,10 +166,16 @@ def _read_solid(solid: Solid) -> Work[Scene]:
     is_gap, of_cubes = np.zeros(cubes.shape, bool), numbers[np.newaxis]
     if view.parity:
         is_gap = cubes.has_even_sum(solid.step) != (view.parity == "even")
-        beside = _beside_on_its_face(surface, solid.axes, is_gap)
+        beside = _beside_on_its_face(surface, solid.axes, is_gap, count=4)
         _, around = yield from read_quantity(quantity, snapshot, beside, view.modulus)
         of_cubes = np.tile(numbers, (4, 1)).astype(np.result_type(numbers, around))
         of_cubes[:, is_gap] = around.reshape(4, -1)
+    elif surface.stride > 1 or solid.window.rows < _SHARP_CUBE * solid.span:
+        # As in `resampling.py`, each small cube of a flat face is mixed with the next.
+        beside = _beside_on_its_face(surface, solid.axes, surface.is_flat, count=1)
+        _, next_ones = yield from read_quantity(quantity, snapshot, beside, view.modulus)
+        of_cubes = np.tile(numbers, (2, 1)).astype(np.result_type(numbers, next_ones))
+        of_cubes[1, surface.is_flat] = next_ones
     far = yield from number_far_away(quantity, snapshot, view.modulus)
     extremes = far, far
     if of_cubes.size:
@@ -168,11 +194,11 @@ def _read_solid(solid: Solid) -> Work[Scene]:
     )
 
 
-def _beside_on_its_face(surface: Surface, axes: Point, chosen: Array) -> Scatter:
-    """The four neighbours that a slice would show around each chosen cube."""
-    face = surface.is_cut[:, chosen].argmax(axis=0)
-    cells = [np.tile(offsets[chosen], (4, 1)) for offsets in surface.cells]
-    for row, (turn, move) in enumerate(itertools.product((1, 2), (-1, 1))):
+def _beside_on_its_face(surface: Surface, axes: Point, chosen: Array, count: int) -> Scatter:
+    """So many of the four neighbours that a slice would show around each chosen cube."""
+    face = (2 * surface.is_cut + abs(surface.normals))[:, chosen].argmax(axis=0)
+    cells = [np.tile(offsets[chosen], (count, 1)) for offsets in surface.cells]
+    for row, (turn, move) in enumerate(list(itertools.product((1, 2), (-1, 1)))[:count]):
         for place, axis in enumerate(axes):
             cells[axis][row] += move * ((face + turn) % 3 == place)
     return Scatter(tuple(offsets.ravel() for offsets in cells))
@@ -210,7 +236,7 @@ def on_one_scale(scenes: Sequence[Scene]) -> tuple[Scene, ...]:
 def _scale_for(low: int, high: int, projection: Projection) -> ColourScale:
     snapshot, view = projection.snapshot, projection.view
     default_kind = QUANTITIES[snapshot.quantity_for(view.show)].scale or projection.default_scale
-    return choose_scale(low, high, view, snapshot.rule or snapshot.states_of, default_kind)
+    return choose_scale(low, high, view, snapshot.states, default_kind)
 
 
 def _stacked(strips: list[Array], shape: tuple[int, int]) -> Array:
@@ -231,10 +257,10 @@ def _union(masks: Iterable[Array | None], shape: Point) -> Array | None:
     return None if union is None else np.broadcast_to(union, shape)
 
 
-def _sum_beside(array: Array) -> Array:
+def _beside(array: Array) -> list[Array]:
+    """What lies to the left of each place, to its right, above it and below it."""
     padded = np.pad(array, 1)
-    total: Array = padded[:-2, 1:-1] + padded[2:, 1:-1] + padded[1:-1, :-2] + padded[1:-1, 2:]
-    return total
+    return [padded[1:-1, :-2], padded[1:-1, 2:], padded[:-2, 1:-1], padded[2:, 1:-1]]
 
 
 def read_scene(projection: Projection) -> Work[Scene]:
@@ -268,8 +294,19 @@ def read_scene(projection: Projection) -> Work[Scene]:
 
 
 def tight_scene(snapshot: Snapshot, view: View) -> Work[Scene]:
-    """For a figure."""
+    """Reads the scene for a figure, whose window is just large enough."""
     return read_scene(tight_projection(snapshot, view))
+
+
+def read_numbers(snapshot: Snapshot, view: View) -> Work[Cells]:
+    """The numbers that a view shows, however they are drawn: the whole grid, or the whole slice."""
+    if snapshot.cells.dims > 2:
+        scene = yield from tight_scene(snapshot, view.what_is_shown())
+        far = yield from number_far_away(QUANTITIES[view.show], snapshot, view.modulus)
+        return Box.centred(raised(scene.numbers, -far), edges="sink").on(far)
+    cells, box = yield from read_everywhere(snapshot, view.show, view.modulus)
+    values = cells.excess.array(box.corner, box.shape, snapshot.memory_limit)
+    return Box(values, box.corner, edges="sink").on(cells.background)
 
 
 def grid_table(scene: Scene) -> str:

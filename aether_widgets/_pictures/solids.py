@@ -4,18 +4,21 @@ Its surface is found once for each step. To turn it, every cube of that is stamp
 again, from the furthest to the nearest. The projection is parallel, so all cubes have one outline.
 """
 
+import itertools
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from aether_widgets._base.numbers import divide_up
 from aether_widgets._base.work import Work
 from aether_widgets._engine.storage.cells import Block, Cells, Point
 from aether_widgets._engine.storage.integers import Array
 
 NO_CELL = -1
-_MOST_CUBES_ACROSS = 300  # beyond it, one cell stands for several
+_MOST_CUBES_ACROSS = 300  # beyond it, a cube stands for several cells, and is solid if any is
 _CELLS_AT_A_TIME = 4_000_000
 _RIM = 4  # empty cubes around the body, so that smoothing stays within the array
 _TOWARD_LAMP = np.array([-0.45, 0.6, 0.66])  # to the right, upward, and toward the viewer
@@ -30,7 +33,13 @@ class Surface:
     places: Array  # from the body's middle, in cubes
     normals: Array
     is_cut: Array  # whether the face toward higher offsets was laid bare
-    stride: int
+    stride: int  # cells across a cube
+
+    @cached_property
+    def is_flat(self) -> Array:
+        """Which cubes lie in a plane with all those around them, as on a cut or on a wall."""
+        found: Array = self.is_cut.any(axis=0) | (abs(self.normals).max(axis=0, initial=0) == 1)
+        return found
 
     @property
     def diameter(self) -> int:
@@ -51,15 +60,17 @@ def find_surface(cells: Cells, axes: Point, at: Point, level: int) -> Work[Surfa
     """`at` has an offset for every axis. A cell is solid if it is `level` from the background."""
     corner, shape = cells.bounds
     stride = math.ceil(max(shape[axis] for axis in axes) / _MOST_CUBES_ACROSS)
-    lines = [np.array([offset]) for offset in at]
+    # Along each axis, a cube reaches from its first cell to its last, which is on a cut if any is.
+    firsts, lasts = ([np.array([offset]) for offset in at] for _ in range(2))
     for axis in axes:
-        line = np.arange(corner[axis], corner[axis] + shape[axis])
-        lines[axis] = line[line % stride == 0] if len(line) >= stride else line[:1]
-    is_solid = yield from _solid_cells(cells, lines, axes, stride, level)
+        first, last = corner[axis], corner[axis] + shape[axis] - 1
+        ends = stride * np.arange(divide_up(first, stride), divide_up(last, stride) + 1)
+        firsts[axis], lasts[axis] = np.maximum(ends - stride + 1, first), np.minimum(ends, last)
+    is_solid = yield from _solid_cubes(cells, firsts, lasts, axes, level)
     density = _smoothed(is_solid)
     yield None
 
-    first_cut = np.array([_RIM + np.searchsorted(lines[axis], 1) for axis in axes])
+    first_cut = np.array([_RIM + np.searchsorted(lasts[axis], 1) for axis in axes])
     _fill_cut_faces(is_solid, first_cut)
     is_solid[tuple(slice(first, None) for first in first_cut)] = False
     moves = np.array(is_solid.strides)  # a flag takes one byte
@@ -79,28 +90,51 @@ def find_surface(cells: Cells, axes: Point, at: Point, level: int) -> Work[Surfa
     is_cut = (indices == first_cut[:, np.newaxis] - 1) & (is_beyond.sum(axis=0) == 2)
     offsets = [np.full(len(found), offset) for offset in at]
     for axis, along in zip(axes, indices, strict=True):
-        offsets[axis] = lines[axis][along - _RIM]
+        offsets[axis] = lasts[axis][along - _RIM]
+    if stride > 1:
+        _move_onto_solid_cells(offsets, cells, axes, stride, level)
     middle = (np.array(is_solid.shape)[:, np.newaxis] - 1) / 2
     return Surface(tuple(offsets), (indices - middle).astype(np.float32), normals, is_cut, stride)
 
 
-def _solid_cells(
-    cells: Cells, lines: list[Array], axes: Point, stride: int, level: int
+def _is_solid(excess: Array, level: int) -> Array:
+    found: Array = (excess >= level) | (excess <= -level)
+    return found
+
+
+def _solid_cubes(
+    cells: Cells, firsts: list[Array], lasts: list[Array], axes: Point, level: int
 ) -> Work[Array]:
-    """With its three axes in the order of `axes`, and a rim of air."""
-    size, first = math.prod(map(len, lines)), min(axes)
-    parts = []
-    for band in np.array_split(lines[first], min(1 + size // _CELLS_AT_A_TIME, len(lines[first]))):
-        part = [*lines[:first], band, *lines[first + 1 :]]
-        if stride == 1:
-            block = Block(tuple(int(line[0]) for line in part), tuple(map(len, part)))
-            excess = block.values(cells.excess)
-        else:
-            excess = cells.excess.at(np.ix_(*part))
-        parts.append((excess >= level) | (excess <= -level))
+    """Marks the cubes that hold a solid cell, in the order of `axes`, and with a rim of air."""
+    sides = [int(high[-1] - low[0]) + 1 for low, high in zip(firsts, lasts, strict=True)]
+    first, parts = min(axes), []
+    count = min(1 + math.prod(sides) // _CELLS_AT_A_TIME, len(firsts[first]))
+    for band in np.array_split(np.arange(len(firsts[first])), count):
+        starts = [line[band] if axis == first else line for axis, line in enumerate(firsts)]
+        sides[first] = int(lasts[first][band[-1]] - starts[first][0]) + 1
+        block = Block(tuple(int(line[0]) for line in starts), tuple(sides))
+        part = _is_solid(block.values(cells.excess), level)
+        for axis in (axis for axis in axes if len(starts[axis]) < sides[axis]):
+            part = np.logical_or.reduceat(part, starts[axis] - starts[axis][0], axis)
+        parts.append(part)
         yield None
     is_solid = np.moveaxis(np.concatenate(parts, first), axes, range(3))
     return np.pad(np.ascontiguousarray(is_solid).reshape(is_solid.shape[:3]), _RIM)
+
+
+def _move_onto_solid_cells(
+    offsets: list[Array], cells: Cells, axes: Point, stride: int, level: int
+) -> None:
+    """Lets each cube stand for a solid cell of its own, where its last cell is not one."""
+    lacking = np.flatnonzero(~_is_solid(cells.excess.at(offsets), level))
+    for back in itertools.product(*(range(min(stride, cells.bounds[1][axis])) for axis in axes)):
+        tried = [line[lacking] for line in offsets]
+        for axis, distance in zip(axes, back, strict=True):
+            tried[axis] -= np.minimum(distance, (tried[axis] - 1) % stride)
+        is_found = _is_solid(cells.excess.at(tried), level)
+        for line, found in zip(offsets, tried, strict=True):
+            line[lacking[is_found]] = found[is_found]
+        lacking = lacking[~is_found]
 
 
 def _fill_cut_faces(is_solid: Array, first_cut: Array) -> None:

@@ -13,7 +13,7 @@ from aether_widgets._base.numbers import brief, describe, plural
 from aether_widgets._engine.quantities import QUANTITIES, as_modulus, require_quantity
 from aether_widgets._pictures.labels import number_labels
 from aether_widgets._rules.parameters import Number, as_number
-from aether_widgets._rules.rule import NextStateRule, Rule
+from aether_widgets._rules.rule import Rule
 
 PARITIES = (None, "even", "odd")
 SCALES = (None, "linear", "log", "symlog")
@@ -62,6 +62,10 @@ class View:
         """With these options back at their defaults."""
         return replace(self, **{name: getattr(View, name) for name in options})
 
+    def what_is_shown(self) -> "View":
+        """Only the options that choose the numbers, and none of those that say how to draw them."""
+        return View(self.show, self.modulus, axes=self.axes, at=self.at, diagonal=self.diagonal)
+
     def for_dims(self, dims: int) -> "View":
         return self if dims > 2 else self.without(*SOLID_OPTIONS)
 
@@ -107,7 +111,7 @@ def make_view(options: Mapping[str, Any], dims: int) -> View:
 
 def meaningless_options(view: View, rule: Rule) -> list[str]:
     """The options chosen that are about sharing, if this rule does none."""
-    if not isinstance(rule, NextStateRule):
+    if rule.shares:
         return []
     chosen = {"show": QUANTITIES[view.show].is_about_gifts, "parity": view.parity}
     return [name for name, is_about_sharing in chosen.items() if is_about_sharing]
@@ -115,11 +119,8 @@ def meaningless_options(view: View, rule: Rule) -> list[str]:
 
 def require_meaning(view: View, rule: Rule | None) -> None:
     require_quantity(view.show, rule)
-    if rule and "parity" in meaningless_options(view, rule):
-        raise InputError(
-            "Parity is about cells that take turns to give. It has no meaning for "
-            f"{rule.title}, in which no cell gives anything."
-        )
+    if rule and view.parity:
+        rule.as_sharing("Parity, which shows whose turn it is to give,")
 
 
 def saved_view(options: Mapping[str, Any], dims: int) -> View:

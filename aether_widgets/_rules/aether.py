@@ -10,7 +10,8 @@ from functools import reduce
 
 import numpy as np
 
-from aether_widgets._rules.rule import ArrayForm, Lanes, Round, SharingRule, descending, leads_over
+from aether_widgets._rules.array_form import ArrayForm, Lanes, descending, leads_over
+from aether_widgets._rules.rule import InRounds, Round, SharingRule
 
 
 def rounds(value: int, neighbours: Sequence[int]) -> Iterator[Round]:
@@ -55,8 +56,7 @@ def safe_peak(maximum: int, dims: int) -> int:
 RULE = SharingRule(
     name="aether",
     title="Aether",
-    rounds=rounds,
-    array_form=ArrayForm(array_gifts, safe_peak, sees_only_differences=True),
+    logic=InRounds(rounds, ArrayForm(array_gifts, safe_peak, sees_only_differences=True)),
     in_words=(
         "List the neighbours that hold less than the cell. Take the cell's value minus the highest "
         "value on the list. Divide that into equal whole shares: one for each neighbour on the "

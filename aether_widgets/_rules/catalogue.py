@@ -10,7 +10,7 @@ from aether_widgets._base.errors import InputError
 from aether_widgets._base.numbers import describe
 from aether_widgets._rules import aether, sandpile, spread
 from aether_widgets._rules.classics import elementary_rule, life_like_rule
-from aether_widgets._rules.custom import custom_rule
+from aether_widgets._rules.custom import definition_of
 from aether_widgets._rules.models import MODELS, generations_rule
 from aether_widgets._rules.rule import Rule, RuleLike
 
@@ -30,7 +30,7 @@ def find_rule(rule: RuleLike) -> Rule:
     if isinstance(rule, Rule):
         return rule
     if callable(rule):
-        return custom_rule(rule)
+        return definition_of(rule).rule()
     if isinstance(rule, str) and (found := rule_named(rule)):
         return found
     raise InputError(

@@ -7,18 +7,17 @@ the run's random seed, the step and the cell.
 """
 
 import ast
-import inspect
 import itertools
 import linecache
 import math
 import random
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from numbers import Real
-from types import FrameType
-from typing import Any, TypeVar
+from types import CodeType
+from typing import Any, NamedTuple, TypeVar
 
 from aether_widgets._base.errors import InputError
 from aether_widgets._base.numbers import describe
@@ -59,7 +58,10 @@ def chance(probability: float) -> bool:
 
 
 def pick(options: Iterable[Option]) -> Option:
-    """One of the options, each as likely as any other. Use it inside a rule."""
+    """One of the options, each as likely as any other. Use it inside a rule.
+
+    A dict gives each option a weight: `pick({0: 9, 1: 1})` is 0 nine times in ten.
+    """
     if not isinstance(options, Iterable):
         raise ChanceError(f"pick needs a list of options, not {describe(options)}.")
     listed = list(itertools.islice(options, MOST_BRANCHES + 1))
@@ -67,7 +69,22 @@ def pick(options: Iterable[Option]) -> Option:
         raise ChanceError("pick needs at least one option, and the list is empty.")
     if len(listed) > MOST_BRANCHES:
         raise ChanceError(TOO_MANY_BRANCHES)
-    return listed[_choose([1 / len(listed)] * len(listed), listed)]
+    chances = [1 / len(listed)] * len(listed)
+    if isinstance(options, Mapping):
+        listed, chances = _weighted(options)
+    return listed[_choose(chances, listed)]
+
+
+def _weighted(weights: Mapping[Option, Any]) -> tuple[list[Option], list[float]]:
+    """The options that can come up, and the chance of each."""
+    for weight in weights.values():
+        if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
+            raise ChanceError(f"Each weight must be a number from 0 up, not {describe(weight)}.")
+    possible = {option: float(weight) for option, weight in weights.items() if weight}
+    if not possible:
+        raise ChanceError("pick needs at least one weight that is above 0.")
+    total = math.fsum(possible.values())
+    return list(possible), [weight / total for weight in possible.values()]
 
 
 def _choose(chances: Sequence[float], options: list[Any] | None) -> int:
@@ -118,35 +135,46 @@ class Script:
         return probability
 
 
+class Fork(NamedTuple):
+    """One call of `chance` or `pick`, and how it went."""
+
+    chances: Sequence[float]
+    options: list[Any] | None  # None for `chance`
+    choice: int
+    caller: tuple[CodeType, int]  # the code, and the offset of its instruction
+
+    def in_words(self, name: Callable[[list[Any], Any], str]) -> str:
+        """`name` gets the options and the one that was picked, and says what to call that."""
+        if self.options is not None:
+            picked = name(self.options, self.options[self.choice])
+            is_even = len(set(self.chances)) == 1
+            odds = "" if is_even else f" ({chance_in_words(self.chances[self.choice])})"
+            return f"Of {len(self.options)} options it picked {picked}{odds}."
+        odds, argument = chance_in_words(self.chances[0]), _argument_in(*self.caller)
+        subject = f"The chance of {argument} ({odds})" if argument else f"A chance of {odds}"
+        return f"{subject} {'did not come' if self.choice else 'came'} up."
+
+
 class Narrator(Script):
-    """Also says in a sentence what came of each fork."""
+    """Also keeps each fork, so that an explanation can say what came of it."""
 
     def __init__(self, choices: Iterable[int]) -> None:
         super().__init__(choices)
-        self.sentences: list[str] = []
+        self.story: list[Fork] = []
 
     def choose(self, chances: Sequence[float], options: list[Any] | None) -> int:
-        choice = super().choose(chances, options)
-        if options is None:
-            odds, name = chance_in_words(chances[0]), _argument_in(sys._getframe(3))  # noqa: SLF001
-            subject = f"The chance of {name} ({odds})" if name else f"A chance of {odds}"
-            self.sentences.append(f"{subject} {'did not come' if choice else 'came'} up.")
-        else:
-            self.sentences.append(
-                f"Of {len(options)} options it picked the value {describe(options[choice])}."
-            )
+        choice, caller = super().choose(chances, options), sys._getframe(3)  # noqa: SLF001
+        self.story.append(Fork(chances, options, choice, (caller.f_code, caller.f_lasti)))
         return choice
 
 
-def _argument_in(frame: FrameType) -> str | None:
-    """How the source spells the argument of the call being made, unless that is a bare number."""
-    first, last, start, end = inspect.getframeinfo(frame, context=0).positions or (None,) * 4
+def _argument_in(code: CodeType, offset: int) -> str | None:
+    """How the source spells the argument of the call made there, unless that is a bare number."""
+    first, last, start, end = list(code.co_positions())[offset // 2]
     if first is None:
         return None
     with suppress(IndexError, SyntaxError, UnicodeError):  # there may be no source
-        lines = [
-            line.encode() for line in linecache.getlines(frame.f_code.co_filename)[first - 1 : last]
-        ]
+        lines = [line.encode() for line in linecache.getlines(code.co_filename)[first - 1 : last]]
         lines[-1] = lines[-1][:end]
         call = ast.parse(b"".join(lines)[start:].decode(), mode="eval").body
         if isinstance(call, ast.Call) and not isinstance(call.args[0], ast.Constant):

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from aether_widgets._rules.neighbourhood import MOORE
-from aether_widgets._rules.rule import Decision, NextStateRule
+from aether_widgets._rules.rule import Decision, NextStateRule, WithReasons
+from aether_widgets._rules.states import States
 
 GLIDER = ((0, 1, 0), (0, 0, 1), (1, 1, 1))
 
@@ -41,10 +42,9 @@ def life_like_rule(births: str, survivals: str, name: str = "") -> NextStateRule
         title=name.capitalize() or code,
         example_seed=GLIDER,
         dims=2,
-        states=2,
+        states=States(2, ("dead", "alive"), are_bits=True),
         neighbourhood=MOORE,
-        decide=form.decide,
-        state_names=("dead", "alive"),
+        logic=WithReasons(form.decide),
         in_words=f"{births_and_survivals_in_words(births, survivals)} Every other cell becomes 0.",
     )
 
@@ -85,6 +85,6 @@ def elementary_rule(number: int) -> NextStateRule:
             "Read a cell's left neighbour, the cell, and its right neighbour. It becomes 1 if that "
             f"reads as one of these, and otherwise 0: {ones or 'none'}."
         ),
-        states=2,
-        decide=form.decide,
+        states=States(2, are_bits=True),
+        logic=WithReasons(form.decide),
     )

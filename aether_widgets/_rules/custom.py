@@ -1,56 +1,131 @@
-"""A user's own function as a rule, of any kind."""
+"""A user's own rule: the `Definition` that they give, and how a `Rule` is made from it."""
 
 import inspect
-import operator
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import keyword
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
-
-import numpy as np
+from typing import Any, Self
 
 from aether_widgets._base.arguments import as_integer, require_choice
 from aether_widgets._base.errors import InputError, RuleError
-from aether_widgets._base.numbers import brief, describe, plural
-from aether_widgets._rules.answers import Case, RuleFunction
-from aether_widgets._rules.frozen import FrozenFunction
+from aether_widgets._base.numbers import describe
+from aether_widgets._rules.answers import RuleFunction
+from aether_widgets._rules.frozen import Copies, FrozenFunction, has_fingerprint
 from aether_widgets._rules.neighbourhood import MOORE, NEIGHBOURHOODS, VON_NEUMANN, order_in_words
-from aether_widgets._rules.parameters import Number, parameters_of
-from aether_widgets._rules.rule import NextStateRule, Rule, SharingRule, states_in_words
+from aether_widgets._rules.parameters import parameters_of
+from aether_widgets._rules.results import read_gifts, read_state
+from aether_widgets._rules.rule import NextStateRule, Rule, SharingRule
 from aether_widgets._rules.states import States, read_states
-from aether_widgets._rules.watched_function import BadResult, WatchedFunction
-from aether_widgets._rules.whole_grid import WholeGridRule
+from aether_widgets._rules.watched_function import WatchedFunction
+from aether_widgets._rules.whole_grid import GridFunction, WholeGridRule
 
 
-@dataclass(frozen=True)
-class NextState:
-    """What `next_state` returns: a function, marked as giving a cell's next value."""
+@dataclass(frozen=True, repr=False)
+class Definition(ABC):
+    """A function, with all that its author said about it. Calling this calls the function."""
 
     function: RuleFunction
+
+    @abstractmethod
+    def rule_that_calls(self, copies: Copies, **about: Any) -> Rule:
+        """A rule of this definition's kind. `about` has its name, and other fields of `Rule`."""
+
+    @abstractmethod
+    def as_code(self, function: str, module: str = "aw.") -> str:
+        """The Python that makes this definition, from a function with that name."""
+
+    @property
+    def as_given(self) -> RuleFunction:
+        return self
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self.function, "__name__", type(self.function).__name__))
+
+    @property
+    def reach(self) -> str:
+        """Its neighbours, as the fingerprint in a saved run spells them."""
+        return MOORE
+
+    def rule(self) -> Rule:
+        """Freezes the function as it is at this moment."""
+        variables = _variable_of(self.as_given, self), _variable_of(self.function, self)
+        own = OwnRule(self, FrozenFunction.of(self.function), *variables)
+        return self.rule_that_calls(own.frozen, name=self.name, title=self.name, own=own)
+
+    def __call__(self, *arguments: Any, **params: Any) -> Any:
+        return self.function(*arguments, **params)
+
+    def __repr__(self) -> str:
+        return self.as_code(self.name, module="")
+
+
+class Sharing(Definition):
+    """A bare function says what a cell gives."""
+
+    @property
+    def as_given(self) -> RuleFunction:
+        return self.function
+
+    @property
+    def reach(self) -> str:
+        return VON_NEUMANN
+
+    def rule_that_calls(self, copies: Copies, **about: Any) -> Rule:
+        logic = WatchedFunction(copies, read_gifts, partial(order_in_words, VON_NEUMANN, 1))
+        return SharingRule(logic=logic, parameters=parameters_of(self.function), **about)
+
+    def as_code(self, function: str, module: str = "aw.") -> str:
+        return function
+
+
+@dataclass(frozen=True, repr=False)
+class NextState(Definition):
+    """What `next_state` returns."""
+
     neighbourhood: str
     states: States
     radius: int = 1
 
-    def __call__(self, value: int, neighbours: list[int], **params: Number) -> Any:
-        return self.function(value, neighbours, **params)
+    @property
+    def reach(self) -> str:
+        return self.neighbourhood + (f" radius {self.radius}" if self.radius > 1 else "")
 
-    def __repr__(self) -> str:
-        reach = f", radius={self.radius}" if self.radius > 1 else ""
-        return f"next_state({_name_of(self.function)}, neighbourhood={self.neighbourhood!r}{reach})"
+    def rule_that_calls(self, copies: Copies, **about: Any) -> Rule:
+        order = partial(order_in_words, self.neighbourhood, self.radius)
+        return NextStateRule(
+            logic=WatchedFunction(copies, partial(read_state, self.states), order),
+            neighbourhood=self.neighbourhood,
+            radius=self.radius,
+            states=self.states,
+            parameters=parameters_of(self.function),
+            **about,
+        )
+
+    def as_code(self, function: str, module: str = "aw.") -> str:
+        options = _states_as_code(self.states) + (f", radius={self.radius}" * (self.radius > 1))
+        return f"{module}next_state({function}, neighbourhood={self.neighbourhood!r}{options})"
 
 
-@dataclass(frozen=True)
-class WholeGrid:
-    """What `whole_grid` returns: a function, marked as giving the next grid."""
+@dataclass(frozen=True, repr=False)
+class WholeGrid(Definition):
+    """What `whole_grid` returns."""
 
-    function: RuleFunction
     states: States
 
-    def __call__(self, cells: Any, rng: Any, **params: Number) -> Any:
-        return self.function(cells, rng, **params)
+    def rule_that_calls(self, copies: Copies, **about: Any) -> Rule:
+        return WholeGridRule(
+            function=GridFunction(copies, self.states, {}),
+            states=self.states,
+            parameters=parameters_of(self.function),
+            **about,
+        )
 
-    def __repr__(self) -> str:
-        return f"whole_grid({_name_of(self.function)})"
+    def as_code(self, function: str, module: str = "aw.") -> str:
+        return f"{module}whole_grid({function}{_states_as_code(self.states)})"
 
 
 def next_state(
@@ -66,7 +141,7 @@ def next_state(
     right). With a `radius` above 1 the neighbours reach that far, and come row by row.
     `states` is a count, a list of names, or a dict of names and colours. They are numbered from 0.
     """
-    _require_two_arguments(function, "value, neighbours")
+    function = _checked_function(function, "value, neighbours")
     require_choice(neighbourhood, "neighbourhood", NEIGHBOURHOODS)
     return NextState(function, neighbourhood, read_states(states), as_integer(radius, "radius", 1))
 
@@ -75,135 +150,108 @@ def whole_grid(step: RuleFunction, *, states: int | Iterable[str] | None = None)
     """A rule in which `step(cells, rng)` returns the next integer array of a finite grid.
 
     It may change `cells`, which is its own copy. `rng` is a `numpy.random.Generator`, and is all
-    that it may draw from. `states` is as for `next_state`.
+    that it may draw from. It may change nothing else. `states` is as for `next_state`.
     """
-    _require_two_arguments(step, "cells, rng")
-    return WholeGrid(step, read_states(states))
+    return WholeGrid(_checked_function(step, "cells, rng"), read_states(states))
 
 
-def custom_rule(given: RuleFunction) -> Rule:
-    """`given` is a sharing rule's function, or one that is marked as another kind."""
-    if not isinstance(given, NextState | WholeGrid):
-        _require_two_arguments(given, "value, neighbours")
-        common = _common_fields(given, States())
-        order = partial(order_in_words, VON_NEUMANN, 1)
-        return SharingRule(**common, watched=WatchedFunction(common["frozen"], _read_gifts, order))
-    common = _common_fields(given.function, given.states) | {"example_seed": 1}
-    if isinstance(given, WholeGrid):
-        return WholeGridRule(**common, neighbourhood=MOORE)
-    read = partial(_read_state, given.states.size)
-    order = partial(order_in_words, given.neighbourhood, given.radius)
-    watched = WatchedFunction(common["frozen"], read, order)
-    return NextStateRule(
-        **common, neighbourhood=given.neighbourhood, radius=given.radius, watched=watched
-    )
+def definition_of(given: RuleFunction) -> Definition:
+    """What `next_state` or `whole_grid` returned, or else a sharing rule's function."""
+    if isinstance(given, Definition):
+        return given
+    return Sharing(_checked_function(given, "value, neighbours"))
 
 
-def _common_fields(function: RuleFunction, states: States) -> dict[str, Any]:
-    return {
-        "name": _name_of(function),
-        "title": _name_of(function),
-        "frozen": FrozenFunction.of(function),
-        "parameters": parameters_of(function),
-        "states": states.size,
-        "state_names": states.names,
-        "state_colours": states.colours,
-    }
+@dataclass(frozen=True, eq=False)
+class OwnRule:
+    """The definition that a rule was made from, and its function as that was at the time."""
+
+    definition: Definition
+    frozen: FrozenFunction
+    variable: str | None = None  # the user's, that held the whole definition
+    variable_of_function: str | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        """For saved runs. The same function is another rule with other neighbours."""
+        return f"{self.definition.reach} {self.frozen.fingerprint}"
+
+    @property
+    def function_name(self) -> str:
+        """What to call the function in a line of Python."""
+        name = self.variable_of_function or self.definition.name
+        return name if name.isidentifier() and not keyword.iskeyword(name) else "my_rule"
+
+    def as_code(self) -> str:
+        return self.definition.as_code(self.function_name)
+
+    def newer_version(self) -> Definition | None:
+        """What the user's variables define now, if that is another rule.
+
+        A variable that has been given a new definition brings the whole of that. Otherwise the
+        definition stands, and only its function may have been defined again.
+        """
+        latest, variables = self.definition, _variables_around(self.definition)
+        whole, function = variables.get(self.variable), variables.get(self.variable_of_function)
+        if isinstance(whole, Definition) and whole is not latest:
+            latest = whole
+        elif isinstance(function, Definition):  # as after `fire = next_state(fire)`
+            latest = function
+        elif callable(function):
+            latest = replace(latest, function=function)
+        has_same_settings = replace(latest, function=self.definition.function) == self.definition
+        is_same = has_same_settings and has_fingerprint(latest.function, self.frozen.fingerprint)
+        return None if is_same else latest
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets the copy, since the user's function may have moved on."""
+        return self._received, (replace(self.definition, function=_not_sent), self.frozen)
+
+    @classmethod
+    def _received(cls, definition: Definition, frozen: FrozenFunction) -> Self:
+        return cls(replace(definition, function=frozen.thaw()), frozen)
 
 
-def as_given(rule: Rule) -> str | RuleFunction:
-    """Its name, or the user's own function, which may have changed since the rule was made."""
-    return marked_like(rule, rule.frozen.given) if rule.frozen else rule.name
+def newer_version(rule: Rule) -> Definition | None:
+    return rule.own.newer_version() if rule.own else None
 
 
-def newer_version(rule: Rule) -> RuleFunction | None:
-    """The user's function as it is now, if that is no longer what the rule was made from."""
-    latest = rule.frozen.successor() if rule.frozen else None
-    return None if latest is None else marked_like(rule, latest)
+def _not_sent() -> None:
+    """Stands in for a user's function, which plain `pickle` may be unable to send."""
 
 
-def marked_like(rule: Rule, function: RuleFunction) -> RuleFunction:
-    """The function as one of the rule's kind, with its neighbours and states."""
-    states = States(rule.states, rule.state_names, rule.state_colours)
-    if isinstance(rule, WholeGridRule):
-        return WholeGrid(function, states)
-    if isinstance(rule, NextStateRule):
-        return NextState(function, rule.neighbourhood, states, rule.radius)
-    return function
+def _variables_around(definition: Definition) -> dict[Any, Any]:
+    """Those of the notebook or the script, and of the file that holds the function."""
+    beside_function = getattr(inspect.unwrap(definition.function), "__globals__", {})
+    return {**getattr(sys.modules.get("__main__"), "__dict__", {}), **beside_function}
 
 
-def _name_of(function: Callable[..., Any]) -> str:
-    return str(getattr(function, "__name__", type(function).__name__))
+def _variable_of(held: object, definition: Definition) -> str | None:
+    """The variable that holds it: the one named in the function's `def`, or else any."""
+    variables = _variables_around(definition)
+    names = [definition.name, *(name for name in variables if not name.startswith("_"))]
+    return next((name for name in names if variables.get(name) is held), None)
 
 
-def _require_two_arguments(function: Any, names: str) -> None:
+def _states_as_code(states: States) -> str:
+    return f", states={states.as_argument!r}" if states.size else ""
+
+
+def _checked_function(function: Any, arguments: str) -> RuleFunction:
+    """Refuses what cannot be called with two arguments. Of a definition, it gives the function."""
+    if isinstance(function, Definition):
+        return function.function
     if not callable(function):
         raise InputError(f"Pass your function itself, without brackets, not {describe(function)}.")
     try:
         inspect.signature(function).bind(0, [])
     except TypeError:
+        name = Sharing(function).name
+        opening = f"lambda {arguments}:" if name == "<lambda>" else f"def {name}({arguments}):"
         raise RuleError(
-            "A rule takes two arguments, and any others need defaults. "
-            f"Begin yours with: def {_name_of(function)}({names}):"
+            f"A rule takes two arguments, and any others need defaults. Begin yours with: {opening}"
         ) from None
     except ValueError:
         pass  # compiled functions may have no signature to read
-
-
-def _read_gifts(case: Case, result: Any) -> tuple[int, ...]:
-    count = len(case) - 1
-    if type(result) is not list or len(result) != count:
-        raise BadResult(_wrong_shape(result, count))
-    try:
-        amounts = tuple(map(operator.index, result))
-    except TypeError:
-        for amount in result:
-            if not _is_integer(amount):
-                raise _not_an_integer(result, amount) from None
-        amounts = tuple(map(int, result))
-    if any(amounts) and not any(case):
-        raise BadResult(
-            f"returned {describe(result)} where everything is zero. It must give nothing there, "
-            "or the whole endless grid would change at once."
-        )
-    return amounts
-
-
-def _wrong_shape(result: Any, count: int) -> str:
-    wanted = f"It must return a list of {count} integers, one for each neighbour."
-    if result is None:
-        return f"returned nothing. Is a `return` missing? {wanted}"
-    if type(result) is list:
-        return f"returned {plural(len(result), 'amount')}, {describe(result)}. {wanted}"
-    if _is_integer(result):
-        wanted += " If that is the cell's next value, use aw.next_state(your_function) as the rule."
-    return f"returned {describe(result)}. {wanted}"
-
-
-def _read_state(states: int | None, case: Case, result: Any) -> tuple[int, ...]:
-    if type(result) is int and states and 0 <= result < states:
-        return (result,)
-    wanted = "It must return one integer: the cell's next value."
-    if result is None:
-        raise BadResult(f"returned nothing. Is a `return` missing? {wanted}")
-    if not _is_integer(result):
-        raise _not_an_integer(result, result, f" {wanted}")
-    value = int(result)
-    if states and not 0 <= value < states:
-        raise BadResult(f"returned {brief(value)}, which is not a state. {states_in_words(states)}")
-    return (value,)
-
-
-def _is_integer(value: Any) -> bool:
-    try:
-        operator.index(value)
-    except TypeError:
-        return isinstance(value, np.bool)
-    return True
-
-
-def _not_an_integer(result: Any, culprit: Any, advice: str = "") -> BadResult:
-    if culprit is ...:
-        return BadResult("still has `...` in it. Replace that with your own code.")
-    problem = f"returned {describe(result)}, and {describe(culprit)} is not an integer.{advice}"
-    return BadResult(problem, has_floats=isinstance(culprit, float))
+    checked: RuleFunction = function
+    return checked

@@ -8,8 +8,8 @@ cloudpickle follows globals, closures and helpers. `_Copier` adds what it would 
 user's own files, classes, and functions under `functools.cache`. Installed libraries stay shared.
 """
 
-import dis
 import functools
+import gc
 import hashlib
 import importlib.util
 import inspect
@@ -23,13 +23,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType, SimpleNamespace
-from typing import Any, Self
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple, Protocol, Self
 
 import cloudpickle
 import numpy as np
 
 from aether_widgets._base.errors import RuleError
+
+Generator = random.Random | np.random.RandomState | np.random.BitGenerator
 
 _CACHED_FUNCTION = type(functools.cache(len))
 _OF_ANY_CACHE = {*vars(functools.cache(lambda: None))}
@@ -38,82 +40,82 @@ _SHARED_KINDS = (io.IOBase, type(threading.Lock()), type(threading.RLock()), ran
 _registry_lock = threading.Lock()  # cloudpickle has one list of the modules that it copies
 
 
+class Copies(Protocol):
+    """Where a rule gets a function that nothing else has called."""
+
+    def thaw(self) -> Any: ...
+
+
+class Shared(NamedTuple):
+    """A function of our own needs no copies, since nothing changes it."""
+
+    function: Any
+
+    def thaw(self) -> Any:
+        return self.function
+
+
 @dataclass(frozen=True, eq=False)
 class FrozenFunction:
-    """`fingerprint` is the same for the same code reading the same values, in any process."""
+    """A function and all that it reads, as they were at one moment."""
 
-    given: Any = field(repr=False)  # the user's own object, which may have changed since
     fingerprint: str
     _pickled: bytes = field(repr=False)
     _shared: list[Any] = field(repr=False)
-    _variable: str | None = None
 
     @classmethod
     def of(cls, function: Any) -> Self:
-        file = io.BytesIO()
         try:
-            shared, pickled = _Copier.write(function, file), file.getvalue()
-            _thawed(pickled, shared)
-        except RuleError:
-            raise
+            copier = _Copier.of(function)
+            frozen = cls(fingerprint_of(function), copier.file.getvalue(), copier.shared)
+            frozen.thaw()
         except Exception as error:  # an object's own way of pickling may raise anything
             raise RuleError(
                 f"Your rule reads {_culprit(function)}, which cannot be copied ({error}). A run "
                 "keeps its own copy of all that its rule reads. Take the numbers out first, as in "
                 "`k = slider.value`, and let the rule read those."
             ) from None
-        return cls(function, _fingerprint_of(function), pickled, shared, _variable_of(function))
+        return frozen
 
     def thaw(self) -> Any:
         """A new copy, as the function was when it was frozen."""
-        return _thawed(self._pickled, self._shared)
-
-    def successor(self) -> Any:
-        """The user's function as it is now, if that differs. Running its `def` again counts."""
-        latest = _globals_of(self.given).get(self._variable, self.given)
-        latest = latest if callable(latest) else self.given
-        with suppress(Exception):  # freezing it will tell the user why
-            if _fingerprint_of(latest) == self.fingerprint:
-                return None
-        return latest
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Another process gets the copy, since the user's function may have moved on."""
-        return _received, (self.fingerprint, self._pickled, self._shared)
+        return _Thawer(self._pickled, self._shared).load()
 
 
-def _received(fingerprint: str, pickled: bytes, shared: list[Any]) -> FrozenFunction:
-    return FrozenFunction(_thawed(pickled, shared), fingerprint, pickled, shared)
+class _Thawer(pickle.Unpickler):
+    def __init__(self, pickled: bytes, shared: list[Any]) -> None:
+        super().__init__(io.BytesIO(pickled))
+        self._shared = shared
 
-
-def _thawed(pickled: bytes, shared: list[Any]) -> Any:
-    class Thawer(pickle.Unpickler):
-        def find_class(self, module: str, name: str) -> Any:
-            found = super().find_class(module, name)
-            return shared.__getitem__ if found is _shared_part else found
-
-    return Thawer(io.BytesIO(pickled)).load()
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return self._shared.__getitem__ if found is _shared_part else found
 
 
 def _shared_part(index: int) -> None:
-    """Stands in a pickle for something that is not copied. `_thawed` puts that in its place."""
+    """Stands in a pickle for something that is not copied. `_Thawer` puts that in its place."""
 
 
-def _fingerprint_of(function: Any) -> str:
-    digest = hashlib.sha256(repr(sys.version_info[:2]).encode())  # each has its own bytecode
-    _Fingerprinter.write(function, SimpleNamespace(write=digest.update))
-    return digest.hexdigest()
+def fingerprint_of(function: Any) -> str:
+    """It is the same for the same code reading the same values, in any process."""
+    version = repr(sys.version_info[:2]).encode()  # each has its own bytecode
+    return hashlib.sha256(version + _Fingerprinter.of(function).file.getvalue()).hexdigest()
 
 
-def _variable_of(function: Any) -> str | None:
-    """The one that holds it: that of its `def`, or else any."""
-    variables = _globals_of(function)
-    names = [getattr(function, "__name__", ""), *(n for n in variables if not n.startswith("_"))]
-    return next((name for name in names if variables.get(name) is function), None)
+def has_fingerprint(function: Any, fingerprint: str) -> bool:
+    """False too if the function can no longer be pickled."""
+    try:
+        return fingerprint_of(function) == fingerprint
+    except Exception:
+        return False
 
 
-def _globals_of(function: Any) -> dict[Any, Any]:
-    return getattr(inspect.unwrap(function), "__globals__", {})
+def generators_in(function: Any) -> list[Generator]:
+    """The generators of random numbers that a function reads, or has made and kept."""
+    finder = _GeneratorFinder(frozenset())
+    with suppress(Exception):  # a cache may hold anything, and what was met until then will do
+        finder.dump(function)
+    return finder.found
 
 
 def _culprit(function: Any) -> str:
@@ -122,7 +124,7 @@ def _culprit(function: Any) -> str:
         nonlocals, globals_, *_ = inspect.getclosurevars(function)
         for name, value in {**globals_, **nonlocals}.items():
             try:
-                _Copier.write(value, io.BytesIO())
+                _Copier.of(value)
             except Exception:
                 return f"`{name}`"
     return "something"
@@ -131,9 +133,10 @@ def _culprit(function: Any) -> str:
 class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
     """Pickles all that is the user's by value."""
 
-    def __init__(self, file: Any, attributes: frozenset[str]) -> None:
-        super().__init__(file)
-        self._shared: list[Any] = []
+    def __init__(self, attributes: frozenset[str]) -> None:
+        self.file = io.BytesIO()
+        super().__init__(self.file)
+        self.shared: list[Any] = []  # the parts that all copies have in common
         # Of a user's module, only these and its plain numbers are copied: the rest may be large, or
         # may not pickle.
         self._attributes = attributes
@@ -141,23 +144,20 @@ class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
         self._has_met_module = False
 
     @classmethod
-    def write(cls, function: Any, file: Any) -> list[Any]:
-        """Returns the parts that the copies will share."""
+    def of(cls, function: Any) -> Self:
+        """A pickler whose `file` holds the function."""
         attributes: frozenset[str] = frozenset()
         while True:  # what is copied of a module may name more of its attributes
-            trial = cls(SimpleNamespace(write=id), attributes)
-            trial.dump(function)
-            if not trial._has_met_module or trial._names_in_code <= attributes:
-                break
-            attributes |= trial._names_in_code
-        copier = cls(file, attributes)
-        copier.dump(function)
-        return copier._shared
+            copier = cls(attributes)
+            copier.dump(function)
+            if not copier._has_met_module or copier._names_in_code <= attributes:
+                return copier
+            attributes |= copier._names_in_code
 
     def reducer_override(self, part: Any) -> Any:
         if isinstance(part, _SHARED_KINDS) or _is_a_librarys_generator(part):
-            self._shared.append(part)
-            return _shared_part, (len(self._shared) - 1,)
+            self.shared.append(part)
+            return _shared_part, (len(self.shared) - 1,)
         if isinstance(part, CodeType):
             self._names_in_code |= _names_in(part)
             return self._reduce_code(part)
@@ -181,8 +181,6 @@ class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
         return marshal.loads, (marshal.dumps(code),)
 
     def _reduce_definition(self, part: FunctionType | type) -> Any:
-        if isinstance(part, FunctionType):
-            _require_no_own_import(part.__code__, part.__globals__.get("__name__"))
         module = sys.modules.get(part.__module__) if _is_users_own(part.__module__) else None
         with _registry_lock:
             if module and module.__name__ in cloudpickle.list_registry_pickle_by_value():
@@ -213,26 +211,29 @@ class _Fingerprinter(_Copier):
         return list, ((*arguments, *steps, code.co_names, code.co_consts),)
 
 
+class _GeneratorFinder(_Copier):
+    """For a copy, whose modules hold only what it reads. It also looks at what caches hold."""
+
+    def __init__(self, attributes: frozenset[str]) -> None:
+        super().__init__(attributes)
+        self.found: list[Generator] = []
+
+    def reducer_override(self, part: Any) -> Any:
+        if isinstance(part, Generator) and not isinstance(part, random.SystemRandom):
+            self.found.append(part)
+        elif isinstance(part, _CACHED_FUNCTION):
+            return list, ([held for held in gc.get_referents(part) if type(held) is not type],)
+        elif isinstance(part, ModuleType) and _is_users_own(part.__name__):
+            return dict, (vars(part),)
+        return super().reducer_override(part)
+
+
 def _fill_class(kind: Any, contents: tuple[Any, Any, dict[str, Any]]) -> None:
     """cloudpickle leaves out what an enum's `__init__` has given its members."""
     set_state, state, members = contents
     set_state(kind, state)
     for name, attributes in members.items():
         vars(kind[name]).update(attributes)
-
-
-def _require_no_own_import(code: CodeType, home: str | None) -> None:
-    """That would fetch the user's module as it is then, and not the copy."""
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    for level, step in zip(steps, steps[2:], strict=False):
-        if step.opname == "IMPORT_NAME" and _is_users_own(home if level.argval else step.argval):
-            raise RuleError(
-                f"Your function {code.co_name} imports a file of yours while it runs. Move that "
-                "import to the top of the cell or the file, so that the run can keep a copy."
-            )
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            _require_no_own_import(inner, home)
 
 
 def _cached(function: Any, options: dict[str, Any]) -> Any:

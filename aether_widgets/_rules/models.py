@@ -8,7 +8,8 @@ import numpy as np
 
 from aether_widgets._rules.chance import chance
 from aether_widgets._rules.classics import births_and_survivals_in_words, life_like_rule
-from aether_widgets._rules.custom import NextState, custom_rule
+from aether_widgets._rules.custom import NextState
+from aether_widgets._rules.frozen import Shared
 from aether_widgets._rules.neighbourhood import MOORE, VON_NEUMANN
 from aether_widgets._rules.rule import Rule
 from aether_widgets._rules.states import States
@@ -115,8 +116,8 @@ def generations_rule(births: str, survivals: str, count: int) -> Rule:
     return replace(rule, example_seed=_soup(108), example_edges="wrap", in_words=words)
 
 
-def _built_in(marked: NextState, name: str, title: str) -> Rule:
-    return replace(custom_rule(marked), name=name, title=title, dims=2, frozen=None)
+def _built_in(definition: NextState, name: str, title: str) -> Rule:
+    return definition.rule_that_calls(Shared(definition.function), name=name, title=title, dims=2)
 
 
 def _soup(side: int) -> Any:

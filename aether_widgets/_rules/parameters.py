@@ -75,5 +75,9 @@ def with_values(
     return tuple(each.set_to(values.get(each.name, each.default)) for each in parameters)
 
 
+def changed_values(parameters: tuple[Parameter, ...]) -> dict[str, Number]:
+    return {name: value for name, default, value in parameters if value != default}
+
+
 def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)

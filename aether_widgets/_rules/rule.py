@@ -1,29 +1,32 @@
-"""What the rest of the package knows about a rule."""
+"""The kinds of rule, and all that the rest of the package may ask of one.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import reduce
-from typing import Any, NamedTuple, Self
+    Rule                     a name, states and parameters
+    ├─ CellRule              answers for one cell at a time, by its `CellLogic`
+    │  ├─ SharingRule        with what the cell gives to each neighbour
+    │  └─ NextStateRule      with what the cell becomes
+    └─ WholeGridRule         in `whole_grid.py`: turns one whole array into the next
 
-import numpy as np
+Where the kinds differ, each answers for itself. Only `make_stepper` and `explain_cell` ask which
+kind they have, since they lie in layers that a rule cannot know.
+"""
 
-from aether_widgets._base.arguments import as_integer
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+
 from aether_widgets._base.errors import InputError, RuleError, Setting
-from aether_widgets._base.numbers import brief, grouped
+from aether_widgets._base.numbers import brief, cell_name
 from aether_widgets._base.work import Work
 from aether_widgets._rules.answers import Answer, Answers, Case, Odds, Outcome, RuleFunction
-from aether_widgets._rules.chance import draw_at, step_key
-from aether_widgets._rules.frozen import FrozenFunction
-from aether_widgets._rules.neighbourhood import (
-    NEIGHBOURHOODS,
-    VON_NEUMANN,
-    Neighbourhood,
-    von_neumann,
-)
-from aether_widgets._rules.parameters import Number, Parameter, with_values
-from aether_widgets._rules.watched_function import WatchedFunction, at_cell
+from aether_widgets._rules.array_form import ArrayForm, Stepping
+from aether_widgets._rules.chance import Fork, draw_at, step_key
+from aether_widgets._rules.neighbourhood import NEIGHBOURHOODS, VON_NEUMANN, Neighbourhood
+from aether_widgets._rules.parameters import Number, Parameter, changed_values, with_values
+from aether_widgets._rules.states import States
 
-Lanes = Any  # a NumPy array, or the compiler's stand-in for one
+if TYPE_CHECKING:
+    from aether_widgets._rules.custom import OwnRule
 
 
 @dataclass(frozen=True)
@@ -45,75 +48,6 @@ class Round:
         return self.holding - self.share * len(self.receivers)
 
 
-@dataclass(frozen=True)
-class ArrayForm:
-    """A rule over whole arrays. NumPy runs it as it stands, and the compiler traces it.
-
-    The rule must treat all directions alike, and an empty cell must give nothing to an empty
-    neighbour. No cell may give more in all than its `peak_at`. `gifts` may use
-    the operations in `_engine/stepping/compiled/instructions.py`.
-
-    A rule that `sees_only_differences` may use its arguments only as `value - neighbour`. The
-    values themselves may then have wrapped around.
-    """
-
-    gifts: Callable[[Lanes, list[Lanes]], list[Lanes]]
-    # (the type's maximum, dims) -> the highest `peak_at` from which a step is sure to be exact
-    safe_peak: Callable[[int, int], int]
-    same_to_all: bool = False
-    sees_only_differences: bool = False
-    has_background: bool = False  # whether it needs `gifts_on`. A kernel is made for each.
-
-    def gifts_on(
-        self, background: Lanes, idle: Lanes, excess: Lanes, neighbours: list[Lanes]
-    ) -> list[Lanes]:
-        """From each cell's excess over a background, how much more it gives than the `idle` gift.
-
-        All cells far away give each other that, which changes nothing.
-        """
-        if not self.has_background:
-            return self.gifts(excess, neighbours)
-        gifts = self.gifts(excess + background, [other + background for other in neighbours])
-        return [gifts[0] - idle] * len(gifts) if self.same_to_all else [g - idle for g in gifts]
-
-    def peak_at(self, value: Lanes, neighbours: list[Lanes]) -> Lanes:
-        """The largest number that the rule starts from: a lead over a neighbour, or the value."""
-        if not self.sees_only_differences:
-            return abs(value)
-        return reduce(np.maximum, leads_over(value, neighbours))
-
-    def planes(self, dims: int) -> int:
-        """How many arrays it takes to hold the gifts."""
-        return 1 if self.same_to_all else len(von_neumann(dims))
-
-
-def leads_over(value: Lanes, neighbours: list[Lanes]) -> list[Lanes]:
-    """How much more a cell holds than each neighbour, or 0 if it holds less."""
-    zero = value - value  # NumPy's `maximum` is ten times as quick with an array as with a number
-    return [np.maximum(value - neighbour, zero) for neighbour in neighbours]
-
-
-@dataclass(frozen=True)
-class Stepping:
-    """An array form, with the background on which it is to run."""
-
-    form: ArrayForm
-    background: int = 0
-    idle: int = 0
-
-    def gifts(self, excess: Lanes, neighbours: list[Lanes]) -> list[Lanes]:
-        return self.form.gifts_on(self.background, self.idle, excess, neighbours)
-
-    def safe_peak(self, maximum: int, dims: int) -> int:
-        """Of the excesses. With a background of size B, a true value is at most B more.
-
-        If that is safe for a maximum of M - B, then the new true values are at most M - B, and so
-        the new excesses are at most M.
-        """
-        size = abs(self.background)
-        return self.form.safe_peak(maximum - size, dims) - size
-
-
 class Decision(NamedTuple):
     """A cell's next value, and the reason for it in one sentence."""
 
@@ -121,160 +55,266 @@ class Decision(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Rule:
-    """What every kind of rule has. That includes its parameters' values, and its random seed."""
+class CellLogic(ABC):
+    """Finds a rule's answer for one cell, and says as much as it knows about why."""
+
+    array_form: ArrayForm | None = None  # the same answers, for many cells at once
+    may_use_chance = False
+
+    @abstractmethod
+    def answer(self, case: Case) -> Answer: ...
+
+    def answer_all(self, cases: Iterable[Case], answers: Answers) -> Work[None]:
+        """Adds to `answers` the cases that it lacks."""
+        answers.update((case, self.answer(case)) for case in cases if case not in answers)
+        yield from ()
+
+    def with_params(self, params: Mapping[str, Number]) -> "CellLogic":
+        return self
+
+    def note_pause(self) -> None:  # noqa: B027 - a built-in rule reads nothing that could change
+        """See `Rule.note_pause`."""
+
+    def rounds(self, case: Case) -> tuple[Round, ...]:
+        """The divisions that lead to the answer, if they are known."""
+        return ()
+
+    def reason(self, case: Case) -> str:
+        """A sentence that accounts for the answer, or nothing."""
+        return ""
+
+    def story(self, case: Case, draw: int) -> list[Fork]:
+        """How each chance went, for a cell with this draw."""
+        return []
+
+    def ignores_neighbours(self, case: Case, answer: Answer) -> bool:
+        """Whether any neighbours at all are known to give this cell the same answer."""
+        return False
+
+    def ignores_order(self, case: Case, answer: Answer) -> bool:
+        """Whether these neighbours in any order are known to give the same answer."""
+        return False
+
+
+@dataclass(frozen=True)
+class InRounds(CellLogic):
+    """A built-in sharing rule. Each neighbour gets its shares from all the rounds together."""
+
+    divide: Callable[[int, Sequence[int]], Iterable[Round]]
+    array_form: ArrayForm
+
+    def answer(self, case: Case) -> Outcome:
+        amounts = [0] * (len(case) - 1)
+        for sharing in self.rounds(case):
+            for receiver in sharing.receivers:
+                amounts[receiver] += sharing.share
+        return tuple(amounts)
+
+    def rounds(self, case: Case) -> tuple[Round, ...]:
+        return tuple(self.divide(case[0], case[1:]))
+
+
+@dataclass(frozen=True)
+class WithReasons(CellLogic):
+    """A built-in next-state rule that gives its reason with each answer."""
+
+    decide: Callable[[int, Sequence[int]], Decision]
+
+    def answer(self, case: Case) -> Outcome:
+        return (self.decide(case[0], case[1:]).value,)
+
+    def reason(self, case: Case) -> str:
+        return self.decide(case[0], case[1:]).reason
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Rule(ABC):
+    """What every kind of rule has. That includes the values of its parameters."""
 
     name: str
     title: str
-    example_seed: Any = field(default=101, compare=False)
+    example_seed: Any = 1
     example_edges: str | None = None
     in_words: str = ""  # for a worksheet, in 2D unless the rule is for a line
     dims: int | None = None  # None if it works in any number
-    states: int | None = None  # cells hold 0 to states - 1, or any integer if this is None
-    state_names: tuple[str, ...] = ()
-    state_colours: tuple[str, ...] = ()
-    neighbourhood: str = VON_NEUMANN
-    radius: int = 1
+    states: States = States()  # noqa: RUF009 - it is immutable
     parameters: tuple[Parameter, ...] = ()
-    random_seed: int = 0
-    background: int = 0  # of an endless grid. The engine then stores each cell's excess over it.
-    frozen: FrozenFunction | None = None  # a user's own function, as it was when the run was made
-    # Calls a function that is written as a user writes one, whoever wrote it
-    watched: WatchedFunction | None = field(default=None, compare=False)
+    own: "OwnRule | None" = None  # what a user gave, if the rule is not built in
+
+    kind: ClassVar[str]  # as saved runs spell it
+    shares: ClassVar[bool] = False  # cells give, so the total is conserved
+    obeys_edges: ClassVar[bool] = True  # if not, the rule itself decides what lies beyond a grid
+
+    @property
+    @abstractmethod
+    def may_use_chance(self) -> bool: ...
+
+    @abstractmethod
+    def needs_edges(self, dims: int, background: int = 0) -> bool:
+        """Whether it cannot run on the endless grid."""
+
+    @abstractmethod
+    def note_pause(self) -> None:
+        """Says that the user's own code may have run, and changed a file that the rule reads."""
+
+    @abstractmethod
+    def _with_logic_for(self, params: Mapping[str, Number]) -> Self:
+        """The same rule, with these arguments passed to its function."""
 
     @property
     def is_custom(self) -> bool:
-        return self.frozen is not None
+        return self.own is not None
 
     @property
-    def may_use_chance(self) -> bool:
-        return self.is_custom or self.watched is not None
+    def as_given(self) -> str | RuleFunction:
+        """Its name, or what the user gave, which may have changed since the rule was made."""
+        return self.own.definition.as_given if self.own else self.name
+
+    @property
+    def params(self) -> dict[str, Number]:
+        return {name: value for name, _, value in self.parameters}
 
     @property
     def changed_params(self) -> dict[str, Number]:
-        return {name: value for name, default, value in self.parameters if value != default}
+        return changed_values(self.parameters)
 
-    def tuned(self, params: Any = None, random_seed: Any = None) -> Self:
-        """With these in place of its own, where they are given."""
-        rule = self
-        if params is not None:
-            rule = replace(rule, parameters=with_values(self.parameters, params, self.title))
-        if rule.watched and rule.parameters != self.parameters:
-            rule = replace(rule, watched=rule.watched.with_params(rule.changed_params))
-        if random_seed is not None:
-            rule = replace(rule, random_seed=as_integer(random_seed, "random_seed", 0, 2**63 - 1))
-        return rule
+    def with_params(self, params: Any) -> Self:
+        """Parameters that `params` does not name go back to their defaults."""
+        parameters = with_values(self.parameters, params, self.title)
+        if parameters == self.parameters:
+            return self
+        return replace(self._with_logic_for(changed_values(parameters)), parameters=parameters)
 
-    def neighbours_in(self, dims: int) -> Neighbourhood:
-        return NEIGHBOURHOODS[self.neighbourhood](dims, self.radius)
+    def require_values(self, lowest: int, highest: int) -> None:
+        """Refuses a grid that holds what this rule's cells cannot."""
+        for value in lowest, highest:
+            if not self.states.allows(value):
+                raise InputError(
+                    f"{brief(value)} is not a state of {self.title}. {self.states.limits_in_words}"
+                )
 
-    def name_of_state(self, value: int) -> str:
-        return self.state_names[value] if self.state_names else grouped(value)
+    def as_sharing(self, subject: str = "That") -> "SharingRule":
+        """The rule itself, or an error that says why the `subject` needs a sharing rule."""
+        raise InputError(
+            f"{subject} is for sharing rules. It has no meaning for {self.title}, in which no "
+            "cell gives anything."
+        )
 
-    def answer(self, case: Case) -> Answer:
-        return self.watched.answer(case) if self.watched else self._plain_answer(case)
-
-    def ask(self, cases: Iterable[Case], answers: Answers) -> Work[None]:
-        """Adds to `answers` the cases that it lacks."""
-        if self.watched:
-            yield from self.watched.answer_all(cases, answers)
-        else:
-            answers.update(
-                (case, self._plain_answer(case)) for case in cases if case not in answers
-            )
-
-    def draw(self, step: int, cell: Sequence[int]) -> int:
-        """What settles this cell's odds, if it has any, in the step from `step` to `step + 1`."""
-        return int(draw_at(step_key(self.random_seed, step), cell))
-
-    def outcome(self, case: Case, step: int, cell: Sequence[int]) -> Outcome:
-        """The plain form of a step, for one cell. Every faster way is tested against it."""
-        try:
-            answer = self.answer(case)
-        except RuleError as error:
-            raise at_cell(error, cell, step) from error.__cause__
-        return answer.outcome_for(self.draw(step, cell)) if isinstance(answer, Odds) else answer
-
-    def _plain_answer(self, case: Case) -> Outcome:
-        raise NotImplementedError
+    def cell_by_cell(self, subject: str = "That") -> "CellRule":
+        """The rule itself, or an error that says why the `subject` needs answers for one cell."""
+        raise InputError(
+            f"{subject} asks about one cell at a time, so it cannot take a whole_grid rule."
+        )
 
 
 RuleLike = str | RuleFunction | Rule  # users give the first two
 
 
-@dataclass(frozen=True, kw_only=True)
-class SharingRule(Rule):
-    """Says what a cell gives to each neighbour, and so conserves the total."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CellRule(Rule):
+    """Its answer for a cell depends only on that cell's value and its neighbours'."""
 
-    rounds: Callable[[int, Sequence[int]], Iterable[Round]] | None = None
-    array_form: ArrayForm | None = None
+    logic: CellLogic
+    neighbourhood: str = VON_NEUMANN
+    radius: int = 1
 
-    def idle_gifts(self, dims: int) -> Outcome:
-        """What a cell gives far out in the background."""
-        if not self.background:
-            return (0,) * len(von_neumann(dims))
-        answer = self.answer((self.background,) * (1 + len(von_neumann(dims))))
+    @property
+    def may_use_chance(self) -> bool:
+        return self.logic.may_use_chance
+
+    def note_pause(self) -> None:
+        self.logic.note_pause()
+
+    def cell_by_cell(self, subject: str = "") -> Self:
+        return self
+
+    def neighbours_in(self, dims: int) -> Neighbourhood:
+        return NEIGHBOURHOODS[self.neighbourhood](dims, self.radius)
+
+    def outcome(self, case: Case, random_seed: int, step: int, cell: Sequence[int]) -> Outcome:
+        """The plain form of a step, for one cell. Every faster way is tested against it."""
+        try:
+            answer = self.logic.answer(case)
+        except RuleError as error:
+            raise at_cell(error, cell, step) from error.__cause__
         if isinstance(answer, Odds):
-            raise InputError(
-                f"{self.title} uses chance where all cells hold {brief(self.background)}, so it "
-                "would stir the whole endless grid. It needs a finite one.",
-                Setting("edges", "wrap"),
-            )
+            return answer.outcome_for(draw_for(random_seed, step, cell))
         return answer
 
-    def stepping(self, dims: int) -> Stepping:
-        assert self.array_form
-        if not self.background or self.array_form.sees_only_differences:
-            return Stepping(self.array_form)
-        form = replace(self.array_form, has_background=True)
-        return Stepping(form, self.background, self.idle_gifts(dims)[0])
+    def _answer_among(self, value: int, dims: int) -> Answer:
+        """The answer for a cell whose neighbours all hold the same as it does."""
+        return self.logic.answer((value,) * (1 + len(self.neighbours_in(dims))))
 
-    def gifts(self, value: int, neighbours: Sequence[int]) -> list[int]:
-        """Under a built-in rule: what each neighbour gets from all the rounds together."""
-        assert self.rounds
-        amounts = [0] * len(neighbours)
-        for sharing in self.rounds(value, neighbours):
-            for receiver in sharing.receivers:
-                amounts[receiver] += sharing.share
-        return amounts
-
-    def _plain_answer(self, case: Case) -> Outcome:
-        return tuple(self.gifts(case[0], case[1:]))
+    def _with_logic_for(self, params: Mapping[str, Number]) -> Self:
+        return replace(self, logic=self.logic.with_params(params))
 
 
-@dataclass(frozen=True, kw_only=True)
-class NextStateRule(Rule):
-    """Says what a cell becomes. One that is not `watched` can `decide`, and so give its reason."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SharingRule(CellRule):
+    """Says what a cell gives to each neighbour, and so conserves the total."""
 
-    decide: Callable[[int, Sequence[int]], Decision] | None = None
+    example_seed: Any = 101
 
-    def _plain_answer(self, case: Case) -> Outcome:
-        assert self.decide
-        return (self.decide(case[0], case[1:]).value,)
+    kind = "sharing"
+    shares = True
+
+    def as_sharing(self, subject: str = "") -> Self:
+        return self
+
+    def needs_edges(self, dims: int, background: int = 0) -> bool:
+        return bool(background) and isinstance(self._answer_among(background, dims), Odds)
+
+    def idle_gifts(self, dims: int, background: int) -> Outcome:
+        """What a cell gives far out in the background of an endless grid."""
+        if not background:
+            return (0,) * len(self.neighbours_in(dims))
+        gifts = self._answer_among(background, dims)
+        assert not isinstance(gifts, Odds)  # see `needs_edges`
+        return gifts
+
+    def stepping(self, dims: int, background: int) -> Stepping | None:
+        """How its array form runs on this background. None if it has no array form."""
+        form = self.logic.array_form
+        if form is None:
+            return None
+        if not background or form.sees_only_differences:
+            return Stepping(form)
+        idle = self.idle_gifts(dims, background)[0]
+        return Stepping(replace(form, has_background=True), background, idle)
 
 
-def states_in_words(states: int) -> str:
-    return "A cell must be 0 or 1." if states == 2 else f"A cell must be from 0 to {states - 1}."
+@dataclass(frozen=True, kw_only=True, eq=False)
+class NextStateRule(CellRule):
+    """Says what a cell becomes."""
+
+    kind = "next-state"
+
+    def needs_edges(self, dims: int, background: int = 0) -> bool:
+        return self._answer_among(0, dims) != (0,)
 
 
-def descending(arrays: Sequence[Lanes]) -> list[Lanes]:
-    """Sorts a few arrays element by element, with no branch on their values."""
-    ranked = list(arrays)
-    for i, j in _comparisons(len(ranked)):
-        ranked[i], ranked[j] = np.maximum(ranked[i], ranked[j]), np.minimum(ranked[i], ranked[j])
-    return ranked
+def require_endless(rule: Rule, dims: int, background: int) -> None:
+    """Refuses a rule under which every cell of the endless grid would change at once."""
+    if rule.needs_edges(dims, background):
+        problem = (
+            f"uses chance where all cells hold {brief(background)}, so it would stir the whole "
+            "endless grid"
+            if background
+            else "changes a 0 that has only 0s around it, so it would fill the endless grid in "
+            "one step"
+        )
+        raise InputError(
+            f"{rule.title} {problem}. It needs a finite grid.", Setting("edges", "wrap")
+        )
 
 
-def _comparisons(count: int) -> Iterator[tuple[int, int]]:
-    """Batcher's odd-even merge network."""
-    merged = 1
-    while merged < count:
-        gap = merged
-        while gap:
-            for first in range(gap % merged, count - gap, 2 * gap):
-                for i in range(first, min(first + gap, count - gap)):
-                    if i // (2 * merged) == (i + gap) // (2 * merged):
-                        yield i, i + gap
-            gap //= 2
-        merged *= 2
+def draw_for(random_seed: int, step: int, cell: Sequence[int]) -> int:
+    """The number that settles this cell's odds in the step from `step` to `step + 1`."""
+    return int(draw_at(step_key(random_seed, step), cell))
+
+
+def at_cell(error: RuleError, cell: Sequence[int], step: int) -> RuleError:
+    """The same complaint, saying where in a run it arose."""
+    located = RuleError(f"At step {step:,}, cell {cell_name(cell)}: {error}")
+    located.__cause__ = error.__cause__
+    return located

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from aether_widgets._rules.array_form import ArrayForm, Lanes
 from aether_widgets._rules.neighbourhood import von_neumann
-from aether_widgets._rules.rule import ArrayForm, Lanes, Round, SharingRule
+from aether_widgets._rules.rule import InRounds, Round, SharingRule
 
 
 def rounds(value: int, neighbours: Sequence[int]) -> Iterator[Round]:
@@ -31,7 +32,6 @@ RULE = SharingRule(
     name="sandpile",
     title="Abelian sandpile",
     example_seed=100,
-    rounds=rounds,
-    array_form=ArrayForm(array_gifts, safe_peak, same_to_all=True),
+    logic=InRounds(rounds, ArrayForm(array_gifts, safe_peak, same_to_all=True)),
     in_words="A cell that holds 4 or more gives 1 to each neighbour, once in a step.",
 )

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from aether_widgets._rules.array_form import ArrayForm, Lanes
 from aether_widgets._rules.neighbourhood import von_neumann
-from aether_widgets._rules.rule import ArrayForm, Lanes, Round, SharingRule
+from aether_widgets._rules.rule import InRounds, Round, SharingRule
 
 
 def rounds(value: int, neighbours: Sequence[int]) -> Iterator[Round]:
@@ -34,8 +35,7 @@ RULE = SharingRule(
     name="spread",
     title="Spread Integer Value",
     example_seed=32,
-    rounds=rounds,
-    array_form=ArrayForm(array_gifts, safe_peak, same_to_all=True),
+    logic=InRounds(rounds, ArrayForm(array_gifts, safe_peak, same_to_all=True)),
     in_words=(
         "Divide the cell's value into five equal whole shares. Each neighbour gets one. The cell "
         "keeps the fifth, and the remainder."

@@ -1,18 +1,19 @@
-"""Calls a copy of a user's function, and says what went wrong in a beginner's words."""
+"""Asks a copy of a user's function about cells, and sees that it stays one rule.
 
-import inspect
+The function is called in batches. If a generator of random numbers has moved during one, `dice.py`
+finds out whether the function draws. After each pause, and now and then besides, a fresh copy is
+asked earlier questions again. That notices a counter, the clock, and a file that has changed.
+"""
+
 import itertools
-import linecache
 import sys
-import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
 from functools import partial
-from types import CodeType, FrameType
 from typing import Any, NamedTuple, NoReturn
 
+import numpy as np
+
 from aether_widgets._base.errors import RuleError
-from aether_widgets._base.numbers import cell_name, describe
 from aether_widgets._base.work import Work
 from aether_widgets._rules.answers import (
     DRAW_BITS,
@@ -23,62 +24,27 @@ from aether_widgets._rules.answers import (
     Outcome,
     RuleFunction,
     answer_from,
-    answer_in_words,
 )
+from aether_widgets._rules.call_watch import CallWatch, Overrun, quietly
 from aether_widgets._rules.chance import (
     MOST_BRANCHES,
     TOO_MANY_BRANCHES,
     ChanceError,
+    Fork,
     Narrator,
     Script,
 )
-from aether_widgets._rules.dice import Dice, case_that_draws, takes_entropy
-from aether_widgets._rules.frozen import FrozenFunction
-from aether_widgets._rules.line_limit import (
-    LineCounter,
-    OutOfLines,
-    call_briefly,
-    is_only_slow,
-    quietly,
-)
+from aether_widgets._rules.complaints import DRAWS, EXACT_BITS_OF_A_LIST, BadResult, Complaints
+from aether_widgets._rules.dice import draws, states_of
+from aether_widgets._rules.frozen import Copies, generators_in
 from aether_widgets._rules.parameters import Number
+from aether_widgets._rules.rule import CellLogic
 
 _LINES_BETWEEN_PAUSES = 50_000
 _CALLS_BETWEEN_PAUSES = 1000
-# How many answers of a batch are asked for again, to see that they are the same
-_REPEATS_AT_FIRST, _REPEATS_LATER = 16, 1
-_EARLY_ANSWERS = 100
-
-_ENDLESS = "did not finish. Does one of its loops never end?"
-_SLOW = (
-    "is too slow for numbers this large. Does one of its loops count or subtract, one by one? "
-    "`//` and `%` do that at once."
-)
-_WHY_ALIKE = (
-    "A rule must always answer alike, because answers are reused for other cells and steps."
-)
-_CHANCE = (
-    "can give two answers to one question, since it draws from `random` or `numpy.random`. Use "
-    "aw.chance(p) or aw.pick(options) in their place, so that the run can be played backward."
-)
-_TWO_ANSWERS = (
-    "gave two answers to one question: {} and then {}. Does it remember earlier calls, or read the "
-    f"time? {_WHY_ALIKE}"
-)
-
-
-class BadResult(Exception):
-    """What a function returned cannot be used. The text goes on from "Your rule"."""
-
-    def __init__(self, problem: str, has_floats: bool = False) -> None:
-        super().__init__(
-            problem + (" Floats come from `/`: divide with `//`." if has_floats else "")
-        )
-        self.has_floats = has_floats
-
-
-class _TookEntropy(Exception):
-    """The last call made a generator with no seed, or used the system's."""
+_BATCHES_BETWEEN_CHECKS, _NEW_CASES_REPEATED = 32, 8
+_SAMPLE, _WITNESSED_ANSWERS = 64, 8
+_NUMPY = {np.dtype(code).type for code in np.typecodes["AllInteger"]}
 
 
 class _Branch(NamedTuple):
@@ -91,6 +57,38 @@ class _Branch(NamedTuple):
 
 class _Branches(list[_Branch]):
     """All the ways, in place of a result."""
+
+
+class _Batch(NamedTuple):
+    """What came of some calls."""
+
+    results: dict[Case, Any]
+    with_numpy: set[Case]  # the calls in which NumPy's integers came up
+    took_entropy: bool
+
+
+class _Witnesses:
+    """Earlier questions that are worth asking again, with their answers.
+
+    They are a sample of all, and the lowest and the highest case for each of the first few answers.
+    A threshold that has moved shows in those two, however few cases lie near it.
+    """
+
+    def __init__(self) -> None:
+        self._sample: Answers = {}
+        self._ends: dict[Answer, tuple[Case, Case]] = {}
+
+    def add(self, answers: Answers) -> None:
+        self._sample.update(list(answers.items())[:: 1 + len(answers) * 4 // _SAMPLE])
+        if len(self._sample) > _SAMPLE:
+            self._sample = dict(list(self._sample.items())[::2])
+        for case, answer in answers.items():
+            if answer in self._ends or len(self._ends) < _WITNESSED_ANSWERS:
+                ends = case, *self._ends.get(answer, ())
+                self._ends[answer] = min(ends, key=sum), max(ends, key=sum)
+
+    def answers(self) -> Answers:
+        return self._sample | {case: answer for answer, ends in self._ends.items() for case in ends}
 
 
 @Sequence.register  # or `match` would pass it by, without a look
@@ -123,156 +121,147 @@ class _Tally(_Tripwire):
         return self.count(value) > 0
 
 
-class WatchedFunction:
+class WatchedFunction(CellLogic):
     """`read` turns what the function returned for a case into an outcome, or raises `BadResult`.
 
     `order` says how so many neighbours are listed.
     """
 
+    may_use_chance = True
+
     def __init__(
         self,
-        frozen: FrozenFunction,
+        copies: Copies,
         read: Callable[[Case, Any], Outcome],
         order: Callable[[int], str],
         params: Mapping[str, Number] | None = None,
     ) -> None:
-        self._frozen, self._read, self._order, self._params = frozen, read, order, params
+        self._copies, self._read, self._order, self._params = copies, read, order, params
+        self._witnesses, self._is_after_pause = _Witnesses(), True
         self._take_new_copy()
 
     def with_params(self, params: Mapping[str, Number]) -> "WatchedFunction":
-        return WatchedFunction(self._frozen, self._read, self._order, params)
+        return WatchedFunction(self._copies, self._read, self._order, params)
 
-    def new_copy(self) -> RuleFunction:
-        """Of the function, with its parameters filled in."""
-        function: RuleFunction = self._frozen.thaw()
-        return partial(function, **self._params) if self._params else function
+    def note_pause(self) -> None:
+        self._is_after_pause = True
 
     def answer(self, case: Case) -> Answer:
-        return self._answer_some([case], repeats=0)[case]
+        return self._answer_some([case])[case]
 
     def answer_all(self, cases: Iterable[Case], answers: Answers) -> Work[None]:
-        """Adds to `answers` the cases that it lacks, or raises a `RuleError`."""
         missing = [case for case in dict.fromkeys(cases) if case not in answers]
         done = 0
         while done < len(missing):
             yield None
-            repeats = _REPEATS_AT_FIRST if len(answers) < _EARLY_ANSWERS else _REPEATS_LATER
-            found = self._answer_some(missing[done : done + _CALLS_BETWEEN_PAUSES], repeats)
+            found = self._answer_some(missing[done : done + _CALLS_BETWEEN_PAUSES])
             answers |= found
             done += len(found)
 
     def ignores_neighbours(self, case: Case, answer: Answer) -> bool:
-        """Whether the function reaches this case's answer without so much as a look at them."""
         return self._makes_do_with(lambda uses, _: _Tripwire(uses), case, answer)
 
     def ignores_order(self, case: Case, answer: Answer) -> bool:
-        """Whether it reaches that answer by only counting neighbours, with `count` or `in`."""
         return self._makes_do_with(_Tally, case, answer)
 
-    def _makes_do_with(
-        self, stand_in: Callable[[list[object], Case], object], case: Case, answer: Answer
-    ) -> bool:
-        uses: list[object] = []
-        results: list[Any] = []
-        try:
-            with quietly():
-                self._call([case], results, partial(stand_in, uses))
-            return not uses and bool(self._checked(case, results[0]) == answer)
-        except RuleError:
-            return False
-
-    def story(self, case: Case, odds: Odds, draw: int) -> list[str]:
-        """Sentences that say how each of the function's chances went, for a cell with this draw."""
-        results: list[Any] = []
+    def story(self, case: Case, draw: int) -> list[Fork]:
+        odds = self.answer(case)
+        if not isinstance(odds, Odds):
+            return []
         with quietly():
-            self._call([case], results)
+            branches = self._call(self._function, [case]).results[case]
             # The draw falls within its outcome's share, and each branch has a part of that.
-            branches = sorted(results[0], key=lambda branch: self._read(case, branch.result))
             outcome, total = odds.outcome_for(draw), 0.0
-            for branch in branches:
+            for branch in sorted(branches, key=lambda branch: self._read(case, branch.result)):
                 total += branch.chance
                 if self._read(case, branch.result) == outcome:
                     narrator = Narrator(branch.choices)
                     if draw < total * 2**DRAW_BITS:
                         break
-            call_briefly(self._function, case, narrator)
-        return narrator.sentences
+            with narrator.followed():  # this very call has just ended well, so it needs no watch
+                self._function(case[0], list(case[1:]))
+        return narrator.story
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return WatchedFunction, (self._frozen, self._read, self._order, self._params)
+        return WatchedFunction, (self._copies, self._read, self._order, self._params)
+
+    def _new_copy(self) -> RuleFunction:
+        function: RuleFunction = self._copies.thaw()
+        return partial(function, **self._params) if self._params else function
 
     def _take_new_copy(self) -> None:
-        self._function = self.new_copy()
-        self._dice = Dice(self._function)
+        self._function, self._batches = self._new_copy(), 0
+        self._generators = generators_in(self._function)
         self._complaints = Complaints(self._function, self._order)
 
-    def _answer_some(self, cases: list[Case], repeats: int) -> Answers:
-        """Answers the first few cases."""
+    def _answer_some(self, cases: list[Case]) -> Answers:
+        """Answers the first few cases, or raises a `RuleError`."""
         try:
-            dice_before = self._dice.states()
-            answers = self._checked_answers(cases)
-            if self._dice.states_after_a_call() != dice_before:
-                self._require_no_draw(list(answers))
-            if repeats:
-                self._require_same_answers(answers, repeats)
+            dice = states_of(self._generators)
+            batch = self._call(self._function, cases)
+            self._batches += 1
+            if self._batches.bit_count() == 1:  # ever more rarely, since its caches keep growing
+                self._generators = generators_in(self._function)
+            answers = self._answers_in(batch)
+            with quietly():
+                if batch.took_entropy or states_of(self._generators) != dice:
+                    self._require_no_draw(list(answers))
+                if self._is_after_pause or self._batches % _BATCHES_BETWEEN_CHECKS == 0:
+                    self._require_same_answers(answers)
         except BaseException:
             self._take_new_copy()  # or what this one has cached could hide the fault next time
+            self.note_pause()
             raise
+        self._witnesses.add(answers)
+        self._is_after_pause = False
         return answers
 
-    def _checked_answers(self, cases: list[Case]) -> Answers:
-        results: list[Any] = []
-        try:
-            self._call(cases, results)
-        except RuleError:
-            for case, result in zip(cases, results, strict=False):  # an earlier fault comes first
-                self._checked(case, result)
-            raise
-        return {
-            case: self._checked(case, result) for case, result in zip(cases, results, strict=False)
-        }
-
     def _require_no_draw(self, cases: list[Case]) -> None:
-        with quietly():
-            case = case_that_draws(self.new_copy, cases)
-        if case:
-            raise self._complaints.about_chance(case)
+        def draws_for(some: list[Case]) -> bool:
+            return draws(self._new_copy, lambda copy: self._call(copy, some).took_entropy)
 
-    def _require_same_answers(self, answers: Answers, repeats: int) -> None:
-        again = list(itertools.islice(itertools.cycle(answers), repeats))
-        results: list[Any] = []
-        with quietly():
-            self._call(again, results)
-        for case, result in zip(again, results, strict=False):
-            if (second := self._checked(case, result)) != answers[case]:
-                raise self._complaints.about_two_answers(case, answers[case], second)
+        if draws_for(cases):
+            culprit = next((case for case in cases if draws_for([case])), cases[0])
+            raise self._complaints.about(culprit, DRAWS)
+
+    def _require_same_answers(self, latest: Answers) -> None:
+        """Asks the last new case first, so that a function that counts its calls answers amiss."""
+        newest = dict(itertools.islice(reversed(latest.items()), _NEW_CASES_REPEATED))
+        earlier = newest | self._witnesses.answers()
+        for case, now in self._answers_in(self._call(self._new_copy(), list(earlier))).items():
+            if now != earlier[case]:
+                raise self._complaints.about_two_answers(case, earlier[case], now)
+
+    def _makes_do_with(
+        self, stand_in: Callable[[list[object], Case], object], case: Case, answer: Answer
+    ) -> bool:
+        """Whether the function reaches the same answer with this in place of its list."""
+        uses: list[object] = []
+        try:
+            with quietly():
+                batch = self._call(self._function, [case], partial(stand_in, uses))
+            return not uses and self._answers_in(batch)[case] == answer
+        except RuleError:
+            return False
 
     def _call(
-        self, cases: list[Case], results: list[Any], as_list: Callable[[Case], object] = list
-    ) -> None:
-        """Appends the results of the first few cases."""
-        function, has_taken_entropy = self._function, False
-
-        def notice(frame: FrameType) -> None:
-            nonlocal has_taken_entropy
-            has_taken_entropy = has_taken_entropy or takes_entropy(frame)
-
-        script, branches = Script(), _Branches()
+        self, function: RuleFunction, cases: list[Case], as_list: Callable[[Case], object] = list
+    ) -> _Batch:
+        """Calls the function for the first few cases, once for each way that chance can go."""
+        script, branches, done = Script(), _Branches(), _Batch({}, set(), False)
         try:
-            # Each line here is slow while lines are counted, so the usual way through is short.
-            with script.followed(), LineCounter(notice) as counter:
+            # Each Python call here is slow under the watch, so the usual way through makes none.
+            with script.followed(), CallWatch() as watch:
                 for case in cases:
                     while True:
                         result: Any = function(case[0], as_list(case[1:]))
-                        if counter.overrun:
-                            raise counter.overrun
                         # A copy, since a rule may return the same list each time
                         if type(result) is not int and (
                             type(result) is list or _is_ordered(result)
                         ):
                             result = list(result)
-                        if has_taken_entropy:
-                            raise _TookEntropy
+                        if sys.gettrace() is not watch.hook:
+                            raise watch.stop
                         if not script.choices:
                             break
                         choices = tuple(script.choices)
@@ -282,115 +271,42 @@ class WatchedFunction:
                             break
                         if len(branches) == MOST_BRANCHES:
                             raise ChanceError(TOO_MANY_BRANCHES)
-                        counter.allow()
-                    results.append(result)
-                    if counter.lines > _LINES_BETWEEN_PAUSES:
+                        watch.begin_call()
+                    done.results[case] = result
+                    if watch.met_numpy:
+                        watch.met_numpy = False
+                        done.with_numpy.add(case)
+                    if watch.lines > _LINES_BETWEEN_PAUSES:
                         break
-        except _TookEntropy:
-            raise self._complaints.about_chance(case) from None
-        except OutOfLines as overrun:
-            raise self._complaints.about_overrun(case, overrun) from None
-        except Exception as error:
-            raise self._complaints.about_error(case, error) from error
+        except (Exception, Overrun) as error:
+            self._answers_in(done)  # an earlier fault comes first
+            cause = error if isinstance(error, Exception) else None
+            raise self._complaints.about_error(case, error) from cause
+        return done._replace(took_entropy=watch.took_entropy)
 
-    def _checked(self, case: Case, result: Any, choices: tuple[int, ...] = ()) -> Any:
-        """The answer that a result stands for."""
+    def _answers_in(self, batch: _Batch) -> Answers:
+        return {
+            case: self._answer_in(case, result, case in batch.with_numpy)
+            for case, result in batch.results.items()
+        }
+
+    def _answer_in(
+        self, case: Case, result: Any, met_numpy: bool, choices: tuple[int, ...] = ()
+    ) -> Any:
         if type(result) is _Branches:
             return answer_from(
-                (self._checked(case, branch.result, branch.choices), branch.chance)
+                (self._answer_in(case, branch.result, met_numpy, branch.choices), branch.chance)
                 for branch in result
             )
         try:
-            return self._read(case, result)
+            outcome = self._read(case, result)
         except BadResult as problem:
             raise self._complaints.about_result(case, problem, choices) from None
+        met_numpy = met_numpy or (type(result) is list and not _NUMPY.isdisjoint(map(type, result)))
+        if met_numpy and max(map(abs, case + outcome)) > 2**EXACT_BITS_OF_A_LIST:
+            raise self._complaints.about_numpy(case)
+        return outcome
 
 
 def _is_ordered(result: Any) -> bool:
     return isinstance(result, Iterable) and not isinstance(result, str | Mapping | Set)
-
-
-@dataclass(frozen=True)
-class Complaints:
-    """Makes the errors about one function."""
-
-    function: RuleFunction
-    order: Callable[[int], str]
-
-    def about_error(self, case: Case, error: Exception) -> RuleError:
-        problem = f"raised {type(error).__name__}: {error}"
-        if isinstance(error, ChanceError):
-            problem = f"misuses chance. {error}"
-        elif isinstance(error, NameError):
-            problem += ". Check its spelling. If you have defined it since, make the run again."
-        return self._complaint(problem, case, failing_line(self.function, error))
-
-    def about_overrun(self, case: Case, error: OutOfLines) -> RuleError:
-        problem = _SLOW if is_only_slow(self.function, case) else _ENDLESS
-        return self._complaint(problem, case, failing_line(self.function, error))
-
-    def about_result(self, case: Case, problem: BadResult, choices: tuple[int, ...]) -> RuleError:
-        error = self._complaint(str(problem), case, _returning_line(self.function, case, choices))
-        error._gave_floats = problem.has_floats
-        return error
-
-    def about_chance(self, case: Case) -> RuleError:
-        return self._complaint(_CHANCE, case, "")
-
-    def about_two_answers(self, case: Case, *answers: Answer) -> RuleError:
-        shown = map(answer_in_words, answers)
-        return self._complaint(_TWO_ANSWERS.format(*shown), case, "")
-
-    def _complaint(self, problem: str, case: Case, line: str) -> RuleError:
-        value, *neighbours = case
-        order = self.order(len(neighbours))
-        inputs = f"value = {describe(value)}, neighbours = [{', '.join(map(describe, neighbours))}]"
-        error = RuleError(f"Your rule {problem}\nIt was given {inputs} ({order}).{line}")
-        error._case = case
-        return error
-
-
-def at_cell(error: RuleError, cell: Sequence[int], step: int) -> RuleError:
-    """The same complaint, saying where in a run it arose."""
-    located = RuleError(f"At step {step:,}, cell {cell_name(cell)}: {error}")
-    located.__cause__ = error.__cause__
-    return located
-
-
-def _code_of(function: Any) -> CodeType | None:
-    function = inspect.unwrap(getattr(function, "func", function))
-    return getattr(function, "__code__", None) or getattr(type(function).__call__, "__code__", None)
-
-
-def failing_line(function: RuleFunction, error: BaseException) -> str:
-    """The deepest line in the user's own file, rather than one inside a library."""
-    code = _code_of(function)
-    own = [
-        (frame.f_code, number)
-        for frame, number in traceback.walk_tb(error.__traceback__)
-        if code and frame.f_code.co_filename == code.co_filename
-    ]
-    return _quote(*own[-1]) if own else ""
-
-
-def _returning_line(function: RuleFunction, case: Case, choices: tuple[int, ...]) -> str:
-    """Calls the rule again to see which of its `return` statements it reaches."""
-    code, lines = _code_of(function), [""]
-
-    def note(frame: FrameType, event: str, _: object) -> None:
-        if event == "return" and frame.f_code is code:
-            lines.append(_quote(frame.f_code, frame.f_lineno))
-
-    previous = sys.getprofile()
-    sys.setprofile(note)
-    try:
-        with quietly():
-            call_briefly(function, case, Script(choices))
-    finally:
-        sys.setprofile(previous if callable(previous) else None)
-    return lines[-1]
-
-
-def _quote(code: CodeType, number: int) -> str:
-    text = linecache.getline(code.co_filename, number).strip()
-    return f"\nSee line {number}, in {code.co_name}" + (f":\n    {text}" if text else ".")

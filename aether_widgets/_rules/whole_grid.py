@@ -1,24 +1,46 @@
-"""A rule whose function takes the whole of a finite grid, and returns the next."""
+"""A rule whose function takes the whole of a finite grid, and returns the next.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+A step is computed again whenever the run goes backward, so it must leave no trace: afterwards the
+function's copy must pickle as it did before, and no shared generator may have moved.
+"""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aether_widgets._base.errors import RuleError
+from aether_widgets._base.errors import InputError, RuleError
 from aether_widgets._base.numbers import brief
 from aether_widgets._rules.answers import RuleFunction
+from aether_widgets._rules.call_watch import CallWatch, quietly
 from aether_widgets._rules.chance import ChanceError, Script, step_key
-from aether_widgets._rules.dice import Dice, takes_entropy
-from aether_widgets._rules.line_limit import LineCounter, quietly
-from aether_widgets._rules.rule import NextStateRule, states_in_words
-from aether_widgets._rules.watched_function import BadResult, failing_line
+from aether_widgets._rules.complaints import (
+    EXACT_BITS_OF_A_GRID,
+    WHY_TWO_ANSWERS,
+    BadResult,
+    beyond_numpy,
+    failing_line,
+)
+from aether_widgets._rules.dice import draws, states_of
+from aether_widgets._rules.frozen import Copies, fingerprint_of, has_fingerprint
+from aether_widgets._rules.parameters import Number
+from aether_widgets._rules.rule import Rule
+from aether_widgets._rules.states import States
 
-_STEPS_TRIED_TWICE = 2
 _USE_RNG = "Draw only from `rng`, its second argument, so that the run can be played backward."
+_CHANGES_WHAT_IT_READS = (
+    "changes something that it reads, such as a variable, a list or a generator of random numbers. "
+    "Steps are computed again, so all that it knows must be in the cells. Keep a counter in a "
+    "cell, draw from `rng`, and collect numbers afterwards with run.measure(steps, measures=...)."
+)
+_BEYOND_NUMPY = (
+    f"{beyond_numpy(EXACT_BITS_OF_A_GRID)} A rule for next_state gets Python's integers, which are "
+    "exact at any size."
+)
 
 
 class NextGrid(NamedTuple):
@@ -26,77 +48,88 @@ class NextGrid(NamedTuple):
 
     values: NDArray[Any]
     used_chance: bool
+    took_entropy: bool
+
+
+class _Question(NamedTuple):
+    """All that decides a step."""
+
+    values: NDArray[Any]
+    step: int
+    random_seed: int
 
 
 class _NoScript(Script):
-    def choose(self, chances: Sequence[float], options: list[Any] | None) -> int:
+    def choose(self, chances: Any, options: Any) -> int:
         raise ChanceError(f"aw.chance and aw.pick are for one cell at a time. {_USE_RNG}")
 
 
-@dataclass(frozen=True, kw_only=True)
-class WholeGridRule(NextStateRule):
-    """It has no answer for one cell alone. Its neighbours are only those that explanations show."""
+class GridFunction:
+    """Calls a copy of the user's function, and refuses a step that could not be repeated."""
 
-    def next_grid(self, values: NDArray[Any], step: int) -> NextGrid:
-        """`values` are 64-bit integers, and stay as they are."""
+    def __init__(self, copies: Copies, states: States, params: Mapping[str, Number]) -> None:
+        self._copies, self._states, self._params = copies, states, params
+        self._latest: tuple[_Question, NDArray[Any]] | None = None
+        self._take_new_copy()
+
+    def _new_copy(self) -> RuleFunction:
+        return partial(self._copies.thaw(), **self._params)
+
+    def _take_new_copy(self) -> None:
+        self._function, self.is_after_pause = self._new_copy(), True
+        self._fingerprint = fingerprint_of(self._function)
+
+    def with_params(self, params: Mapping[str, Number]) -> "GridFunction":
+        return GridFunction(self._copies, self._states, params)
+
+    def next_grid(self, values: NDArray[Any], step: int, random_seed: int) -> NextGrid:
+        """Computes a step. After a pause it also repeats the one before, on a fresh copy."""
+        question = _Question(values, step, random_seed)
         try:
-            result = self._checked_call(values, step)
-            if step < _STEPS_TRIED_TWICE:
-                with quietly():
-                    self._require_no_entropy_or_memory(values, step, result.values)
-        except BadResult as problem:
-            vars(self).pop("_copy", None)
-            raise RuleError(f"At step {step:,}: Your rule {problem}") from problem.__cause__
+            _require_exact(values)
+            dice = states_of()
+            result = self._call(self._function, question)
+            if not has_fingerprint(self._function, self._fingerprint):
+                raise BadResult(_CHANGES_WHAT_IT_READS)
+            with quietly():
+                if result.took_entropy or states_of() != dice:
+                    self._require_no_draw(question)
+                if self.is_after_pause:
+                    self._require_same_result(*self._latest or (question, result.values))
+        except BaseException as error:
+            self._take_new_copy()
+            if isinstance(error, BadResult):
+                raise RuleError(f"At step {step:,}: Your rule {error}") from error.__cause__
+            raise
+        self._latest, self.is_after_pause = (question, result.values), False
         return result
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_copy"}
+    def __reduce__(self) -> tuple[Any, ...]:
+        return GridFunction, (self._copies, self._states, self._params)
 
-    @cached_property
-    def _copy(self) -> tuple[RuleFunction, Dice]:
-        assert self.frozen
-        function = partial(self.frozen.thaw(), **self.changed_params)
-        return function, Dice(function)
+    def _require_no_draw(self, question: _Question) -> None:
+        if draws(self._new_copy, lambda copy: self._call(copy, question).took_entropy):
+            raise BadResult(f"draws from `random` or `numpy.random`. {_USE_RNG}")
 
-    def _checked_call(self, values: NDArray[Any], step: int) -> NextGrid:
-        _, dice = self._copy
-        for _ in range(3):  # another thread may draw during one try
-            before = dice.states()
-            result = self._call(values, step)
-            if dice.states_after_a_call() == before:
-                return result
-        raise BadResult(f"draws from `random` or `numpy.random`. {_USE_RNG}")
+    def _require_same_result(self, question: _Question, earlier: NDArray[Any]) -> None:
+        if not np.array_equal(self._call(self._new_copy(), question).values, earlier):
+            raise BadResult(f"gave two results for one grid. {WHY_TWO_ANSWERS}")
 
-    def _require_no_entropy_or_memory(
-        self, values: NDArray[Any], step: int, first: NDArray[Any]
-    ) -> None:
-        calls_for_entropy: list[bool] = []
-        counter = LineCounter(lambda frame: calls_for_entropy.append(takes_entropy(frame)))
-        counter.allow(2**62)  # a whole grid may take any number of lines
-        with counter:
-            second = self._call(values, step).values
-        if any(calls_for_entropy):
-            raise BadResult(f"makes a generator of random numbers. {_USE_RNG}")
-        if not np.array_equal(first, second):
-            raise BadResult(
-                "gave two results for one grid. Does it remember earlier calls, or read the time? "
-                "Steps are computed again, so all that it knows must be in the cells."
-            )
-
-    def _call(self, values: NDArray[Any], step: int) -> NextGrid:
-        function, _ = self._copy
-        rng = np.random.Generator(np.random.PCG64(step_key(self.random_seed, step)))
+    def _call(self, function: RuleFunction, question: _Question) -> NextGrid:
+        cells, step, random_seed = question
+        rng = np.random.Generator(np.random.PCG64(step_key(random_seed, step)))
         unused = rng.bit_generator.state
         try:
-            with _NoScript().followed():
-                result = function(values.copy(), rng)
+            with _NoScript().followed(), CallWatch(is_limited=False) as watch:
+                result = function(cells.astype(np.int64), rng)
+                if sys.gettrace() is not watch.hook:
+                    raise watch.stop
         except Exception as error:
             line = failing_line(function, error)
             raise BadResult(f"raised {type(error).__name__}: {error}{line}") from error
         has_spawned = getattr(rng.bit_generator.seed_seq, "n_children_spawned", 0) > 0
-        return NextGrid(
-            self._read(result, values.shape), has_spawned or rng.bit_generator.state != unused
-        )
+        used_chance = has_spawned or rng.bit_generator.state != unused
+        return NextGrid(self._read(result, cells.shape), used_chance, watch.took_entropy)
 
     def _read(self, result: Any, shape: tuple[int, ...]) -> NDArray[Any]:
         wanted = f"It must return an array of integers of shape {shape}."
@@ -111,9 +144,46 @@ class WholeGridRule(NextStateRule):
         if array.dtype.kind not in "biu":
             raise BadResult(f"returned an array of {array.dtype}. {wanted} Try .astype(int).")
         for value in int(array.min()), int(array.max()):
-            if self.states and not 0 <= value < self.states:
+            if not self._states.allows(value):
                 raise BadResult(
                     f"returned a cell of {brief(value)}, which is not a state. "
-                    f"{states_in_words(self.states)}"
+                    f"{self._states.limits_in_words}"
                 )
+        _require_exact(array)
         return array
+
+
+def _require_exact(values: NDArray[Any]) -> None:
+    is_wide = values.itemsize > 4
+    if is_wide and max(-int(values.min()), int(values.max())) > 2**EXACT_BITS_OF_A_GRID:
+        raise BadResult(_BEYOND_NUMPY)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class WholeGridRule(Rule):
+    """It has no answer for one cell alone, and so no neighbours."""
+
+    function: GridFunction
+
+    kind = "whole-grid"
+    obeys_edges = False
+
+    @property
+    def may_use_chance(self) -> bool:
+        return True
+
+    def note_pause(self) -> None:
+        self.function.is_after_pause = True
+
+    def needs_edges(self, dims: int, background: int = 0) -> bool:
+        return True
+
+    def require_values(self, lowest: int, highest: int) -> None:
+        super().require_values(lowest, highest)
+        if max(-lowest, highest) >= 2**63:
+            raise InputError(
+                f"{self.title} gets its cells as 64-bit integers, and these do not fit."
+            )
+
+    def _with_logic_for(self, params: Mapping[str, Number]) -> Self:
+        return replace(self, function=self.function.with_params(params))

@@ -58,7 +58,7 @@ def rule_as_json(rule: Any) -> Any:
         stored |= {
             "neighbourhood": rule.neighbourhood,
             "radius": rule.radius,
-            "states": rule.states,
+            "states": [rule.states.size, rule.states.names, rule.states.colours],
         }
     return stored
 
@@ -71,8 +71,8 @@ def rule_from_json(stored: Any) -> Any:
     exec(stored["source"], names)
     if "states" not in stored:
         return names["reference"]
-    size, *words = stored["states"]
-    states = States(size, *map(tuple, words))
+    size, state_names, colours = stored["states"]
+    states = States(size, tuple(state_names), tuple(colours))
     return NextState(names["reference"], stored["neighbourhood"], states, stored["radius"])
 
 

@@ -7,7 +7,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
-from functools import partial
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -17,10 +16,7 @@ from aether_widgets._base.errors import InputError
 from aether_widgets._base.numbers import cell_name, describe, digits, parse_integer, reads_as
 from aether_widgets._base.platform import notebook_shell, to_page
 from aether_widgets._engine.storage.cells import Point
-from aether_widgets._rules.answers import RuleFunction
 from aether_widgets._rules.catalogue import find_rule
-from aether_widgets._rules.parameters import parameters_of
-from aether_widgets._rules.rule import Rule
 from aether_widgets._teaching.answer_checking import NOT_ANSWERED, Report, check_answer
 from aether_widgets._teaching.exercise_keys import pack_key, rule_from_json, unpack_key
 from aether_widgets._teaching.predictions import Question
@@ -225,8 +221,6 @@ class RuleExercise(Exercise):
             right = find_rule(rule_from_json(self.against))
             right = replace(right, title="the right one") if right.is_custom else right
             report = check_rule(answer, right, negative=self.negative)
-            failure = _with_other_values(function, right) if report.ok else None
-            report = report if failure is None else failure
         if not report.ok and not report.mistake:
             report = replace(report, message=f"{report.message}\n\n{self.hint}".strip())
         return report, _source_of(function)
@@ -303,18 +297,6 @@ def _has_blanks(function: Any) -> bool:
     """A `...` that stands alone on its line leaves no trace in compiled code."""
     constants = getattr(getattr(function, "__code__", None), "co_consts", ())
     return ... in constants or bool(re.search(r"^\s*\.\.\.\s*(#|$)", _source_of(function), re.M))
-
-
-def _with_other_values(function: RuleFunction, right: Rule) -> Report | None:
-    """A failure, if the function is right only at the defaults of its parameters."""
-    own = {parameter.name for parameter in parameters_of(function)}
-    for name, default, _ in right.parameters:
-        if name in own and isinstance(default, float):
-            params = {name: default / 2}
-            if not (report := check_rule(partial(function, **params), right.tuned(params))):
-                when = f"It is right when {name} is {default}, but not when it is {default / 2}."
-                return replace(report, message=f"{report.message}\n\n{when}")
-    return None
 
 
 def as_json(answer: Any) -> str:

@@ -4,9 +4,8 @@ import dis
 from dataclasses import dataclass
 
 from aether_widgets._rules.answers import Answers, Case, Odds
-from aether_widgets._rules.custom import as_given
-from aether_widgets._rules.line_limit import call_briefly, quietly
-from aether_widgets._rules.rule import Rule, SharingRule
+from aether_widgets._rules.call_watch import quietly, try_call
+from aether_widgets._rules.rule import CellRule, Rule
 from aether_widgets._teaching import wrong_rules as wrong
 from aether_widgets._teaching.wrong_rules import WrongRule
 
@@ -121,11 +120,15 @@ KNOWN = {
 }
 
 
-def recognise(student: Rule, right: Rule, given: Answers, wrong: list[Case]) -> Mistake | None:
+def recognise(
+    student: CellRule, right: CellRule, given: Answers, wrong: list[Case]
+) -> Mistake | None:
     """From the answers `given`, of which those to the cases `wrong` are not right."""
     answers = {case: answer for case, answer in given.items() if not isinstance(answer, Odds)}
-    due = {case: answer for case in wrong if not isinstance(answer := right.answer(case), Odds)}
-    if not isinstance(right, SharingRule) or len(answers) < len(given) or len(due) < len(wrong):
+    due = {
+        case: answer for case in wrong if not isinstance(answer := right.logic.answer(case), Odds)
+    }
+    if not right.shares or len(answers) < len(given) or len(due) < len(wrong):
         return None
     modest = [case for case in answers if max(map(abs, case)) < _EXACT_IN_FLOATS]
     telling = [case for case in wrong if max(map(abs, case)) < _EXACT_IN_FLOATS]
@@ -159,15 +162,15 @@ def recognise(student: Rule, right: Rule, given: Answers, wrong: list[Case]) -> 
 
 
 def _adds_to_its_neighbours(rule: Rule, case: Case) -> bool:
-    """In the very list that it was given, whatever else it then gets wrong."""
-    assert rule.watched
-    function, neighbours = rule.watched.new_copy(), list(case[1:])
+    """Whether it raises the values in the very list that it was given."""
+    assert rule.own
+    function, neighbours = rule.own.frozen.thaw(), list(case[1:])
     with quietly():
-        call_briefly(lambda value, _: function(value, neighbours), case)
+        try_call(lambda value, _: function(value, neighbours), case)
     are_numbers = all(isinstance(held, int) for held in neighbours)
     return are_numbers and len(neighbours) == len(case) - 1 and sum(neighbours) > sum(case[1:])
 
 
 def _divides_into_floats(rule: Rule) -> bool:
-    code = getattr(as_given(rule), "__code__", None)
+    code = getattr(rule.as_given, "__code__", None)
     return bool(code and any(step.argrepr in ("/", "/=") for step in dis.get_instructions(code)))

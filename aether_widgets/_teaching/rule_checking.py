@@ -1,9 +1,7 @@
 """Checks a student's rule, without giving the solution away."""
 
 import io
-import itertools
-import random
-from collections.abc import Callable, Iterator
+import math
 from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from numbers import Real
@@ -16,12 +14,10 @@ from aether_widgets._api.run import Run
 from aether_widgets._base.errors import InputError, RuleError
 from aether_widgets._base.numbers import cell_name, describe, digits, plural
 from aether_widgets._base.text import text_table
-from aether_widgets._base.work import finish
 from aether_widgets._engine.seeds import random_region
 from aether_widgets._engine.storage.cells import Point
 from aether_widgets._rules.answers import (
     Answer,
-    Answers,
     Case,
     Odds,
     Outcome,
@@ -30,22 +26,23 @@ from aether_widgets._rules.answers import (
     are_alike,
     chances_in,
 )
+from aether_widgets._rules.call_watch import quietly, try_call
 from aether_widgets._rules.catalogue import find_rule
-from aether_widgets._rules.custom import NextState, WholeGrid, marked_like
+from aether_widgets._rules.custom import Definition, NextState, definition_of
 from aether_widgets._rules.frozen import FrozenFunction
-from aether_widgets._rules.line_limit import call_briefly, quietly
-from aether_widgets._rules.rule import NextStateRule, Rule, RuleLike, SharingRule
-from aether_widgets._rules.whole_grid import WholeGridRule
+from aether_widgets._rules.parameters import Number
+from aether_widgets._rules.rule import CellRule, Rule, RuleLike
 from aether_widgets._teaching.answer_checking import Report
 from aether_widgets._teaching.mistakes import FLOATS, Mistake, recognise
+from aether_widgets._teaching.trial_cases import (
+    answers_within_reach,
+    answers_worth_checking,
+    shrink,
+)
 
 _EXAMPLE_STEPS = 10
 _FINITE_SIDE = 21
 _USUAL_ADVICE = "Work that case out on paper. Then follow your function through it, line by line."
-
-_SMALL_TOTAL = 11
-_SEEDED = 400
-_MOST_CASES = 20_000
 
 _KEPT_CHARACTERS = 1000
 _SHOWN_LINES = 12
@@ -77,42 +74,40 @@ def check_rule(
     """Tries `rule(value, neighbours)` on many neighbourhoods, and on a whole run.
 
     `against` is a rule's name, or a teacher's own function or `next_state`. It is "aether" unless
-    given. Where the rule uses chance, its odds are compared.
+    given. Where the rule uses chance, its odds are compared. Parameters that both have are tried
+    at other values too.
     """
-    right = find_rule("aether" if against is None else against)
-    if isinstance(right, WholeGridRule) or isinstance(rule, WholeGrid):
-        raise InputError(
-            "check_rule asks about one cell at a time, so it cannot check a whole_grid rule."
-        )
+    right = find_rule("aether" if against is None else against).cell_by_cell("check_rule")
     if right.title == "<lambda>":
         right = replace(right, title="the right rule")
     if not callable(rule):
         raise InputError(f"Pass your function itself, without brackets, not {describe(rule)}.")
     with redirect_stdout(HeldPrints()) as everything:
-        if isinstance(right, SharingRule) and _gives_next_states(rule):
+        if right.shares and _gives_next_states(rule):
             return Report(False, _of_another_kind(right, is_named=against is not None))
         try:
             student = _of_the_same_kind(rule, right)
         except RuleError as error:
             return Report(False, str(error))
-        report = _compare(student, right, negative)
+        report = _compare_at_all_values(student, right, negative)
     note = _about_prints(student, report, everything)
     return replace(report, message=f"{report.message}\n\n{note}") if note else report
 
 
 def _gives_next_states(function: RuleFunction) -> bool:
     """Whether it is marked so, or returns one number where a sharing rule returns a list."""
-    if isinstance(function, NextState):
+    if isinstance(function, Definition):
+        function.rule().cell_by_cell("check_rule")
         return True
     results = []
     with suppress(RuleError), quietly():
         copy = FrozenFunction.of(function).thaw()
         for count in (4, 8):  # it may be written for either neighbourhood
-            call_briefly(lambda *case: results.append(copy(*case)), (1, *[0] * count))
+            try_call(lambda *case: results.append(copy(*case)), (1, *[0] * count))
     return bool(results) and all(isinstance(result, Real | np.bool) for result in results)
 
 
-def _of_another_kind(right: Rule, is_named: bool) -> str:
+def _of_another_kind(right: CellRule, is_named: bool) -> str:
     message = (
         f"Not yet. Your rule returns one number, but {right.title} says what a cell gives. Return "
         "a list with an amount for each neighbour, such as [share] * len(neighbours)."
@@ -121,42 +116,70 @@ def _of_another_kind(right: Rule, is_named: bool) -> str:
     return message if is_named else f"{message}\n{other}"
 
 
-def _of_the_same_kind(function: RuleFunction, right: Rule) -> Rule:
-    """A bare function is taken to be what the right rule is. Parameters get that rule's values."""
-    if isinstance(function, NextState):
-        if function.neighbourhood != right.neighbourhood and right.dims != 1:
+def _of_the_same_kind(function: RuleFunction, right: CellRule) -> CellRule:
+    """Makes a rule of the student's function, with the right rule's neighbours and states."""
+    if isinstance(function, Definition):
+        marked = function.rule().cell_by_cell("check_rule")
+        if marked.neighbourhood != right.neighbourhood and right.dims != 1:
             raise RuleError(f"{right.title} needs neighbourhood={right.neighbourhood!r}.")
-        if function.radius != right.radius:
+        if marked.radius != right.radius:
             raise RuleError(f"{right.title} needs radius={right.radius}.")
-        function = function.function
-    student = find_rule(marked_like(right, function))
-    names = {parameter.name for parameter in student.parameters}
-    return student.tuned({name: value for name, _, value in right.parameters if name in names})
+    definition = definition_of(function.function if isinstance(function, Definition) else function)
+    if not right.shares:
+        definition = NextState(definition.function, right.neighbourhood, right.states, right.radius)
+    return definition.rule().cell_by_cell()
 
 
-def _compare(student: Rule, right: Rule, negative: bool) -> Report:
-    cases = cases_for(right, negative)
-    due: Answers = {}
-    given: Answers = {}
+def _compare_at_all_values(student: CellRule, right: CellRule, negative: bool) -> Report:
+    """Compares at the right rule's defaults, and then with each shared parameter changed."""
+    shared = {name: value for name, value in right.params.items() if name in student.params}
+    for name, due in shared.items():
+        if not math.isclose(found := student.params[name], due):
+            return Report(False, f"Not yet. The default of {name} should be {due}, not {found}.")
+    report = _compare(student, right, negative)
+    for name, default in shared.items() if report.ok else ():
+        for value in _other_values(default):
+            theirs, ours = (rule.with_params({name: value}) for rule in (student, right))
+            with suppress(RuleError):  # the right rule itself cannot take that value
+                if not (failure := _compare(theirs, ours, negative, with_a_run=False)):
+                    when = f"It is right when {name} is {default}, but not when it is {value}."
+                    return replace(failure, message=f"{failure.message}\n\n{when}")
+    if report.ok and (lacking := [name for name in right.params if name not in shared]):
+        note = f"It has no parameter {' or '.join(lacking)}, so only the default was compared."
+        return replace(report, message=f"{report.message} {note}")
+    return report
+
+
+def _other_values(default: Number) -> list[Number]:
+    """One on each side. A probability stays one."""
+    if isinstance(default, int):
+        return [default + 1, *([default - 1] if default else [])]
+    return [default / 2, (default + 1) / 2 if 0 <= default < 1 else default * 1.5]
+
+
+def _compare(student: CellRule, right: CellRule, negative: bool, with_a_run: bool = True) -> Report:
     try:
-        finish(right.ask(cases, due))
+        due = answers_worth_checking(right, negative)
     except RuleError as error:
         raise RuleError(f"The fault is in the rule given as `against`. {error}") from error
     try:
-        finish(student.ask(cases, given))
+        given = answers_within_reach(student, list(due))
+        cases = list(given)
         wrong = [case for case in cases if not are_alike(given[case], due[case])]
         smallest = _smallest(wrong[0], student, right) if wrong else None
-        actual = student.answer(smallest) if smallest else ()
+        actual = student.logic.answer(smallest) if smallest else ()
     except RuleError as error:
         return _broken(error, right)
-    step, cell, in_a_run = _first_difference(student, right, smallest)
+    step, cell, in_a_run = (
+        _first_difference(student, right, smallest) if with_a_run else (None, None, "")
+    )
     if smallest is None:
         agrees = f"Your rule agrees with {right.title} on all {len(cases):,} neighbourhoods tried"
         if in_a_run:
             return Report(False, f"{agrees}, but not on a run.\n{in_a_run}", step=step, cell=cell)
         return Report(True, f"Correct. {agrees}, and on a test run.")
 
-    expected, mistake = right.answer(smallest), recognise(student, right, given, wrong)
+    expected, mistake = right.logic.answer(smallest), recognise(student, right, given, wrong)
     value, around = smallest[0], smallest[1:]
     parts = [
         f"Not yet: your rule differs from {right.title} on {len(wrong):,} of {len(cases):,} "
@@ -176,29 +199,31 @@ def _reported(answer: Answer) -> Outcome | dict[Outcome, float]:
     return chances_in(answer) if isinstance(answer, Odds) else answer
 
 
-def _smallest(failing: Case, student: Rule, right: Rule) -> Case:
-    return shrink(failing, lambda case: not are_alike(student.answer(case), right.answer(case)))
+def _smallest(failing: Case, student: CellRule, right: CellRule) -> Case:
+    return shrink(
+        failing, lambda case: not are_alike(student.logic.answer(case), right.logic.answer(case))
+    )
 
 
-def _broken(error: RuleError, right: Rule) -> Report:
+def _broken(error: RuleError, right: CellRule) -> Report:
     case, mistake = error._case, FLOATS if error._gave_floats else None
     message = f"Not yet. {error}\n\n{_advice(mistake)}".strip()
     key = mistake.key if mistake else None
-    return Report(False, message, key, case[0], case[1:], _reported(right.answer(case)))
+    return Report(False, message, key, case[0], case[1:], _reported(right.logic.answer(case)))
 
 
 def _advice(mistake: Mistake | None) -> str:
     return f"This looks like a known mistake: {mistake.name}.\n{mistake.hint}" if mistake else ""
 
 
-def _about_prints(student: Rule, report: Report, everything: HeldPrints) -> str:
+def _about_prints(student: CellRule, report: Report, everything: HeldPrints) -> str:
     """Of all that the rule printed, only what it prints for the failing case is of use."""
     if not everything.beginning():
         return ""
-    if report.value is None or report.neighbours is None or student.watched is None:
+    if report.value is None or report.neighbours is None or student.own is None:
         return f"Your rule printed {plural(everything.lines, 'line')}, which are not shown."
     with redirect_stdout(HeldPrints()) as one_call:
-        call_briefly(student.watched.new_copy(), (report.value, *report.neighbours))
+        try_call(student.own.frozen.thaw(), (report.value, *report.neighbours))
     printed = one_call.beginning()
     return (
         f"For that case your rule prints:\n{printed}"
@@ -208,15 +233,15 @@ def _about_prints(student: Rule, report: Report, everything: HeldPrints) -> str:
 
 
 def _first_difference(
-    student: Rule, right: Rule, failing: Case | None
+    student: CellRule, right: CellRule, failing: Case | None
 ) -> tuple[int | None, Point | None, str]:
     """Tries the worked example first, and then a failing case of a sharing rule as a seed."""
     seeds: list[Any] = [right.example_seed]
     space: dict[str, Any] = {}
-    if isinstance(right, NextStateRule):  # a wrong one may fill the endless grid
+    if not right.shares:  # a wrong one may fill the endless grid
         space = {"edges": "wrap", "shape": (_FINITE_SIDE,) * (right.dims or 2)}
         if np.size(right.example_seed) > _FINITE_SIDE:
-            seeds = [random_region(_FINITE_SIDE, 0, (right.states or 2) - 1)]
+            seeds = [random_region(_FINITE_SIDE, 0, (right.states.size or 2) - 1)]
     elif failing:
         value, up, down, left, beside = failing
         seeds.append([[0, up, 0], [left, value, beside], [0, down, 0]])
@@ -248,7 +273,7 @@ def _differing_cell(*grids: Grid) -> Point:
     return tuple(int(index) - reach for index in np.argwhere(differs)[0])
 
 
-def _side_by_side(right: Rule, case: Case, actual: Answer) -> str:
+def _side_by_side(right: CellRule, case: Case, actual: Answer) -> str:
     def name(outcome: Outcome) -> str:
         return _state_name(right, outcome[0]) if len(outcome) == 1 else str(list(outcome))
 
@@ -256,13 +281,12 @@ def _side_by_side(right: Rule, case: Case, actual: Answer) -> str:
         "": right.neighbours_in(right.dims or 2).names,
         "neighbour holds": tuple(_state_name(right, value) for value in case[1:]),
     }
-    due, verdict = right.answer(case), []
-    if isinstance(right, NextStateRule) or isinstance(due, Odds) or isinstance(actual, Odds):
-        verb = "become" if isinstance(right, NextStateRule) else "give"
+    due, verdict = right.logic.answer(case), []
+    if not right.shares or isinstance(due, Odds) or isinstance(actual, Odds):
+        verb = "give" if right.shares else "become"
         wanted, found = (answer_in_words(answer, name) for answer in (due, actual))
         verdict = ["", f"It should {verb} {wanted}, and your rule says {found}."]
-        if isinstance(right, NextStateRule) and right.decide:
-            verdict.append(right.decide(case[0], case[1:]).reason)
+        verdict += filter(None, [right.logic.reason(case)])
     else:
         rows["should be given"] = tuple(map(digits, due))
         rows["your rule gives"] = tuple(map(digits, actual))
@@ -272,63 +296,4 @@ def _side_by_side(right: Rule, case: Case, actual: Answer) -> str:
 
 
 def _state_name(rule: Rule, value: int) -> str:
-    return rule.name_of_state(value) if rule.state_names and rule.watched else digits(value)
-
-
-def cases_for(rule: Rule, negative: bool) -> list[Case]:
-    """Smallest first. They are in 2D, unless the rule runs only in another dimension."""
-    if isinstance(rule, SharingRule):
-        return _sharing_cases(negative)
-    count = 1 + len(rule.neighbours_in(rule.dims or 2))
-    if rule.states and rule.states**count <= _MOST_CASES:
-        return sorted(itertools.product(range(rule.states), repeat=count), key=_size)
-    generator, found = random.Random(0), {(0,) * count}
-    for size in (2, 3, 5, 20, 10**4):
-        lowest = 1 - size if negative and not rule.states else 0
-        values = range(lowest, min(size, rule.states or size))
-        found |= {tuple(generator.choices(values, k=count)) for _ in range(2 * _SEEDED)}
-    return sorted(found, key=_size)
-
-
-def _sharing_cases(negative: bool) -> list[Case]:
-    """Every small neighbourhood, then ties and remainders at every size."""
-    ends = itertools.combinations_with_replacement(range(_SMALL_TOTAL + 1), 5)
-    found = {tuple(b - a for a, b in itertools.pairwise((0, *cuts))) for cuts in ends}
-    found |= {
-        (value, *around) for value in range(12, 27) for around in [(0, 0, 0, 0), (0, 5, 0, 5)]
-    }
-    generator = random.Random(0)
-    for size in (20, 100, 10**4, 10**9, 10**18, 10**30):
-        for _ in range(_SEEDED):
-            pool = [generator.randint(0, size) for _ in range(generator.randint(2, 6))]
-            value = generator.choice([max(pool), max(pool) + size // 3, pool[0]])
-            found.add((value, *generator.choices(pool, k=4)))
-    if negative:
-        sample = sorted(found)[::3]
-        found |= {tuple(-number for number in case) for case in sample}
-        found |= {tuple(number - case[1] - 3 for number in case) for case in sample}
-    return sorted(found, key=_size)
-
-
-def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
-    """Lowers the numbers for as long as the case still fails."""
-    for _ in range(2000):
-        smaller = next((other for other in _reductions(case) if fails(other)), None)
-        if smaller is None:
-            break
-        case = smaller
-    return case
-
-
-def _size(case: Case) -> tuple[int, Case]:
-    return sum(map(abs, case)), tuple(-number for number in case)
-
-
-def _reductions(case: Case) -> Iterator[Case]:
-    everything = tuple(range(len(case)))
-    tied = [tuple(i for i in everything if case[i] == number) for number in set(case)]
-    for group in (everything, *tied, *((i,) for i in everything)):
-        cut = min(abs(case[i]) for i in group)
-        while cut:
-            yield tuple(n - (cut if n > 0 else -cut) * (i in group) for i, n in enumerate(case))
-            cut = cut // 2 if cut > 8 else cut - 1
+    return rule.states.word_for(value) if rule.states.are_told_by_name else digits(value)

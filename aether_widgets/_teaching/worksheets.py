@@ -15,8 +15,7 @@ from aether_widgets._base.numbers import digits
 from aether_widgets._files.disk import FilePath, write_text
 from aether_widgets._rules.catalogue import find_rule
 from aether_widgets._rules.neighbourhood import MOORE
-from aether_widgets._rules.rule import Rule, RuleLike, SharingRule
-from aether_widgets._rules.whole_grid import WholeGridRule
+from aether_widgets._rules.rule import CellRule, Rule, RuleLike
 
 _MOST_STUDENTS = 500
 _MOST_STEPS = 4
@@ -120,14 +119,14 @@ class Worksheets:
 
     def _grids_from(self, seed: int) -> list[Grid]:
         rule = self._rule
-        run = Run(rule, seed) if isinstance(rule, SharingRule) else _pattern_run(rule, seed)
+        run = Run(rule, seed) if rule.shares else _pattern_run(rule, seed)
         grids = list(run[: self._steps + 1])
         if run._timeline.has_met_chance:
             raise InputError(f"{rule.title} uses chance, so its steps cannot be worked out.")
         return grids
 
     def _rule_in_words(self) -> str:
-        function = self._rule.frozen and self._rule.frozen.given
+        function = self._rule.own and self._rule.own.definition.function
         described = (
             inspect.getdoc(function) if inspect.isfunction(function) else self._rule.in_words
         )
@@ -135,22 +134,23 @@ class Worksheets:
 
     def _task(self, seed: int, start: Grid) -> str:
         work = "Work out each step from the one before, leaving zeros blank."
-        if isinstance(self._rule, SharingRule):
+        if self._rule.shares:
             return (
                 f"The marked cell starts with <b>{seed}</b>, and every other cell with 0. {work} "
                 f"To check a grid, add it up: it must come to {seed}."
             )
         states = "".join(
-            f"{value} is {name}. " for value, name in enumerate(self._rule.state_names)
+            f"{value} is {name}. " for value, name in enumerate(self._rule.states.names)
         )
         beyond = "Opposite edges touch." if start._cells.edges else "Cells beyond the grid hold 0."
+        beyond = beyond if self._rule.obeys_edges else ""
         return f"{escape(states)}{beyond} The marked cell is the same one in each grid. {work}"
 
     def _reach(self, grid: Grid) -> int:
         """As far as a value could have travelled, so that the size gives nothing away."""
-        if isinstance(self._rule, SharingRule):
+        if self._rule.shares:
             return max(1, grid.step, *grid._cells.reach)
-        travelled = 0 if grid._cells.edges else grid.step * self._rule.radius
+        travelled = 0 if grid._cells.edges else grid.step * self._rule.cell_by_cell().radius
         return _PATTERN_SHAPES[grid.dims][0] // 2 + travelled
 
     def _document(self, solved: bool) -> str:
@@ -172,10 +172,13 @@ class Worksheets:
         if solved:
             heading = f"Key: {heading}. {name}"
             return f"{_KEY_SECTION}<h3>{heading}</h3>{tables}</section>"
+        neighbours = (
+            _neighbours_in_words(self._rule.cell_by_cell()) if self._rule.obeys_edges else ""
+        )
         return (
             f'<section class="aw-sheet"><h2>{heading}</h2><p>Name: {name or "_" * 30}</p>'
             f"<p><b>The rule.</b> {escape(self._rule_in_words())} "
-            f"{_neighbours_in_words(self._rule)} All cells act at the same time, on the numbers of "
+            f"{neighbours} All cells act at the same time, on the numbers of "
             f"the step before.</p><p>{self._task(seed, grids[0])}</p>{tables}</section>"
         )
 
@@ -184,15 +187,11 @@ def _pattern_run(rule: Rule, seed: int) -> Run:
     """Under a rule that shares nothing, a sheet's seed picks a small pattern."""
     dims = rule.dims or 2
     shape, generator = _PATTERN_SHAPES[dims], np.random.RandomState(seed % 2**32)
-    pattern = generator.randint(0, rule.states or 2, shape, np.int64)
-    empty = (0,) * (1 + len(rule.neighbours_in(dims)))
-    needs_edges = isinstance(rule, WholeGridRule) or rule.answer(empty) != (0,)
-    return Run(rule, pattern, edges="wrap" if needs_edges else None)
+    pattern = generator.randint(0, rule.states.size or 2, shape, np.int64)
+    return Run(rule, pattern, edges="wrap" if rule.needs_edges(dims) else None)
 
 
-def _neighbours_in_words(rule: Rule) -> str:
-    if isinstance(rule, WholeGridRule):
-        return ""
+def _neighbours_in_words(rule: CellRule) -> str:
     sides = "the eight around it" if rule.neighbourhood == MOORE else "up, down, left and right"
     if rule.radius > 1:
         sides = f"the {len(rule.neighbours_in(2))} within {rule.radius} cells of it"

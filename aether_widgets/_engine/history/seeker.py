@@ -15,7 +15,6 @@ from aether_widgets._engine.stepping.steppers import Stepper, make_stepper
 from aether_widgets._engine.storage.cells import Cells
 from aether_widgets._engine.storage.integers import MEMORY_LIMIT
 from aether_widgets._engine.storage.wedge import Wedge
-from aether_widgets._rules.rule import NextStateRule
 
 # JupyterHub and Binder say how much memory a user can count on.
 _GUARANTEED = os.environ.get("MEM_GUARANTEE", "")
@@ -42,13 +41,13 @@ class Seeker:
         self.final_step: int | None = None
         self.cycle: Cycle | None = None
         self.has_met_chance = False
-        self._tables = AnswerTables(setup.rule, setup.dims)
-        self._checkpoints = Checkpoints(setup.start, cache_bytes)
+        self._tables = AnswerTables(setup)
+        self._checkpoints = Checkpoints(setup.first_cells, cache_bytes)
         self._first_repeat: Cycle | None = None  # as the watch saw it, before it is narrowed down
         self._spare_steppers: list[Stepper] = []  # at most one; a list, to be taken atomically
         # A single source under a built-in rule only moves outward, so it never cycles.
         sparsity = 1 if setup.rule.is_custom else 16
-        self._watch = None if isinstance(setup.start, Wedge) else CycleWatch(sparsity)
+        self._watch = None if isinstance(setup.first_cells, Wedge) else CycleWatch(sparsity)
 
     @property
     def reached(self) -> int:
@@ -91,7 +90,7 @@ class Seeker:
 
     def find_end(self) -> Work[int]:
         """Computes until the run rests or cycles, which may be never. Returns `end`."""
-        if self.end is None and isinstance(self.setup.rule, NextStateRule):
+        if self.end is None and not self.setup.rule.shares:
             # Gliders fly for ever, and chaos on a finite grid may take an age to repeat.
             patience = _PATIENCE_WITH_EDGES if self.setup.edges else _PATIENCE_WITHOUT_EDGES
             yield from self.seek(patience)
@@ -141,8 +140,9 @@ class Seeker:
             self.final_step = step
 
     def stepper_from(self, step: int, cells: Cells) -> Stepper:
-        rule, limit = self.setup.rule, self.memory_limit
-        return make_stepper(rule, cells, step, limit, self._may_share, self._tables)
+        self.setup.rule.note_pause()
+        limit = self.memory_limit
+        return make_stepper(self.setup, cells, step, limit, self._may_share, self._tables)
 
     def kept_at(self, step: int) -> Kept | None:
         return self._checkpoints.kept_at(step)
@@ -160,7 +160,7 @@ class Seeker:
 
     def release(self) -> None:
         """Frees the working buffers, and all checkpoints but the furthest."""
-        self._spare_steppers, self._tables = [], AnswerTables(self.setup.rule, self.setup.dims)
+        self._spare_steppers, self._tables = [], AnswerTables(self.setup)
         self._checkpoints.clear()
 
     def earliest_like(self, step: int) -> int:
@@ -241,7 +241,7 @@ class Seeker:
         try:
             is_at_rest = yield from stepper.advance(stop - stepper.step)
         except MemoryLimitError as error:
-            if background := self.setup.rule.background:
+            if background := self.setup.start.far_value:
                 error.problem = (
                     f"The pattern is still growing at step {stepper.step:,}, and on a background "
                     f"of {brief(background)} it may never stop. {error.problem}"
@@ -262,6 +262,7 @@ class Seeker:
             stepper = self._spare_steppers.pop()
         except IndexError:
             return None
+        self.setup.rule.note_pause()
         is_on_the_way = earliest <= stepper.step and (latest is None or stepper.step <= latest)
         return stepper if is_on_the_way else None
 

@@ -9,7 +9,7 @@ from aether_widgets._engine.setup import make_setup
 from aether_widgets._engine.stepping.plain_steppers import given_in_one_step
 from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import Cells
-from aether_widgets._rules.rule import RuleLike, SharingRule
+from aether_widgets._rules.rule import RuleLike
 
 
 class Timeline(Seeker):
@@ -25,8 +25,8 @@ class Timeline(Seeker):
     def counting(self) -> Seeker:
         """The twin. Only it pays for counting every gift."""
         if self._counting is None:
-            start = self.setup.start
-            setup = replace(self.setup, start=start.with_odometer(start.plus(start, -1)))
+            first = self.setup.first_cells
+            setup = replace(self.setup, first_cells=first.with_odometer(first.plus(first, -1)))
             budget = self.cache_bytes // 2
             self._counting = Seeker(setup, self.memory_limit, budget, self._may_share)
         return self._counting
@@ -79,11 +79,13 @@ class Timeline(Seeker):
 
 
 def odometer_at(timeline: Timeline, step: int) -> Work[Cells]:
-    """On a background, even cells far away may give in every step."""
-    rule = timeline.setup.rule
-    assert isinstance(rule, SharingRule)
-    counted = yield from _counted_at(timeline, step)
-    return counted.on(step * sum(rule.idle_gifts(counted.dims)))
+    """Finds all that each cell has given before this step.
+
+    On a background, even cells far away may give in every step.
+    """
+    setup = timeline.setup
+    idle = setup.rule.as_sharing("The odometer").idle_gifts(setup.dims, setup.start.far_value)
+    return (yield from _counted_at(timeline, step)).on(step * sum(idle))
 
 
 def _counted_at(timeline: Timeline, step: int) -> Work[Cells]:
@@ -99,8 +101,7 @@ def _counted_at(timeline: Timeline, step: int) -> Work[Cells]:
     if not skipped or not isinstance(cells, Box):
         return cells.odometer
     if counting.cycle is None:
-        assert isinstance(timeline.setup.rule, SharingRule)
-        each_step = yield from given_in_one_step(cells, timeline.setup.rule, like)
+        each_step = yield from given_in_one_step(cells, timeline.setup, like)
         return cells.odometer.plus(each_step, skipped)
     before, after = yield from counting.ends_of_lap(*counting.cycle)
     assert before.odometer and after.odometer

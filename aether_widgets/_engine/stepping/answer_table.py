@@ -16,6 +16,7 @@ import numpy as np
 
 from aether_widgets._base.errors import AetherError, RuleError
 from aether_widgets._base.work import Work
+from aether_widgets._engine.setup import Setup
 from aether_widgets._engine.storage.cells import Cells, Point
 from aether_widgets._engine.storage.integers import (
     MEMORY_LIMIT,
@@ -27,9 +28,9 @@ from aether_widgets._engine.storage.integers import (
     peak_of,
 )
 from aether_widgets._rules.answers import DRAW_BITS, Answer, Answers, Case, Odds, chances_in
+from aether_widgets._rules.array_form import descending
 from aether_widgets._rules.chance import GOLDEN_RATIO, draw_at, step_key
-from aether_widgets._rules.rule import Rule, SharingRule, descending
-from aether_widgets._rules.watched_function import at_cell
+from aether_widgets._rules.rule import Rule, at_cell
 
 UNKNOWN = 0
 UNSETTLED = -1  # in place of a state
@@ -49,12 +50,11 @@ class Entries:
     """What the entries stand for."""
 
     def __init__(self, rule: Rule, inputs: int) -> None:
-        is_sharing = isinstance(rule, SharingRule)
         self._known: dict[Answer, int] = {}
-        self.outcomes = np.zeros((inputs - 1 if is_sharing else 1, 1), np.int8)  # [part, entry]
+        self.outcomes = np.zeros((inputs - 1 if rule.shares else 1, 1), np.int8)  # [part, entry]
         # Odds with the entry e have a row in these for each outcome, from row -1 - e on.
         self.thresholds, self.drawn = np.zeros(0, np.int64), np.zeros(0, np.int32)
-        if not is_sharing:
+        if not rule.shares:
             self.of([(state,) for state in range(SMALL_STATES)])
 
     @property
@@ -295,22 +295,23 @@ def _largest_base(inputs: int, most_cases: int) -> int:
 
 
 class AnswerTable:
-    """Of one rule in one number of dimensions. It starts afresh when it has outgrown its memory."""
+    """Holds the answers for one run. It starts afresh when it has outgrown its memory."""
 
-    def __init__(self, rule: Rule, dims: int, memory_limit: int) -> None:
-        self._rule, self._most_bytes = rule, min(memory_limit, MEMORY_LIMIT) // 8
-        self._inputs = 1 + len(rule.neighbours_in(dims))
+    def __init__(self, setup: Setup, memory_limit: int) -> None:
+        self._setup, self._rule = setup, setup.rule.cell_by_cell()
+        self._most_bytes = min(memory_limit, MEMORY_LIMIT) // 8
+        self._inputs = 1 + len(self._rule.neighbours_in(setup.dims))
         self._forget()
 
     def index_for(self, cells: Cells) -> Index:
         """The quickest that can hold these values, and zero."""
-        states = self._rule.states
+        states = self._rule.states.size
         low, high = (0, states - 1) if states and states <= SMALL_STATES else cells.extremes
         direct = _largest_base(self._inputs, _DIRECT_CASES)
         bases = [direct, _largest_base(self._inputs, 2**63 - 1)]
         if states and states <= _largest_base(self._inputs, _DIRECT_CASES_OF_STATES):
             direct, bases = states, [states]
-        for base in bases:
+        for base in (base for base in bases if base > 1):  # so many neighbours allow no digits
             lowest = -(base // 2) if low < 0 else 0
             if lowest <= low and high < lowest + base:
                 if (base, lowest) not in self._numbered:
@@ -344,7 +345,7 @@ class AnswerTable:
             if (is_undecided := entries < 0).any():
                 met_chance = True
                 cell = [x.ravel()[is_undecided].astype(np.uint64) for x in here]
-                draws = draw_at(step_key(self._rule.random_seed, step), cell).astype(np.int64)
+                draws = draw_at(step_key(self._setup.random_seed, step), cell).astype(np.int64)
                 entries[is_undecided] = self.entries.settled(entries[is_undecided], draws)
             found = self.entries.outcomes.take(entries.reshape(here[0].shape), axis=1)
             outcomes = outcomes.astype(np.result_type(outcomes, found), copy=False)
@@ -369,11 +370,13 @@ class AnswerTable:
         places: Sequence[int],
     ) -> Work[Array]:
         answers: Answers = {}
-        if background := self._rule.background:
+        if background := self._setup.start.far_value:
             cases = [tuple(excess + background for excess in case) for case in cases]
         try:
-            yield from self._rule.ask(cases, answers)
+            yield from self._rule.logic.answer_all(cases, answers)
         except RuleError as error:
+            if error._case not in cases:  # an earlier question, which was asked again
+                raise
             place = places[cases.index(error._case)]
             cell = [int(x.flat[place]) for x in coordinates]
             raise at_cell(error, cell, step) from error.__cause__
@@ -383,17 +386,15 @@ class AnswerTable:
 
     def _generalise(self, index: DirectIndex, answers: Answers) -> None:
         """In most models a state ignores its neighbours, or only counts them."""
-        watched, background = self._rule.watched, self._rule.background
-        if not watched:
-            return
+        logic, background = self._rule.logic, self._setup.start.far_value
         for case, answer in answers.items():
             value = case[0] - background
             if value not in index.counts_only:
-                index.counts_only[value] = self._rule.states is not None
-                if watched.ignores_neighbours(case, answer):
+                index.counts_only[value] = self._rule.states.size is not None
+                if logic.ignores_neighbours(case, answer):
                     index.store_for_any_neighbours(value, self.entries.of([answer]))
             if index.counts_only[value] and not index.has(case):
-                index.counts_only[value] = watched.ignores_order(case, answer)
+                index.counts_only[value] = logic.ignores_order(case, answer)
                 if index.counts_only[value]:
                     index.store_for_any_order(case, self.entries.of([answer]))
 
@@ -414,8 +415,8 @@ def _slabs(shape: Point, most_cells: int) -> Iterator[tuple[slice, ...]]:
 class AnswerTables:
     """Lends a run's table to one step at a time. A step that comes meanwhile gets a new one."""
 
-    def __init__(self, rule: Rule, dims: int) -> None:
-        self._rule, self._dims = rule, dims
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
         self._spare: list[AnswerTable] = []  # at most one; a list, to be taken atomically
 
     @contextmanager
@@ -423,7 +424,7 @@ class AnswerTables:
         try:
             table = self._spare.pop()
         except IndexError:
-            table = AnswerTable(self._rule, self._dims, memory_limit)
+            table = AnswerTable(self._setup, memory_limit)
         try:
             yield table
         except (AetherError, GeneratorExit):  # unlike Ctrl-C, these never leave it half changed

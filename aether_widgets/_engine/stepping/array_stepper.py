@@ -18,8 +18,8 @@ from aether_widgets._engine.stepping.workspace import (
 from aether_widgets._engine.storage.cells import Cells
 from aether_widgets._engine.storage.integers import PYTHON_INTS
 from aether_widgets._engine.storage.layout import RIM
+from aether_widgets._rules.array_form import Stepping
 from aether_widgets._rules.neighbourhood import von_neumann
-from aether_widgets._rules.rule import Stepping
 
 # The first steps of a small grid are never worth compiling for, however often they are run.
 _STEPS_OF_AN_EXAMPLE, _CELLS_OF_AN_EXAMPLE = 16, 20_000

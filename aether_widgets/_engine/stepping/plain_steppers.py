@@ -9,6 +9,7 @@ from functools import reduce
 import numpy as np
 
 from aether_widgets._base.work import Work
+from aether_widgets._engine.setup import Setup
 from aether_widgets._engine.stepping.answer_table import (
     UNSETTLED,
     AnswerTable,
@@ -30,11 +31,10 @@ from aether_widgets._engine.storage.integers import (
     raised,
     require_memory,
     type_holding,
-    widened,
 )
+from aether_widgets._rules.array_form import Stepping
 from aether_widgets._rules.neighbourhood import von_neumann
-from aether_widgets._rules.rule import Rule, SharingRule, Stepping
-from aether_widgets._rules.whole_grid import WholeGridRule
+from aether_widgets._rules.whole_grid import GridFunction
 
 _ARRAYS_IN_A_STEP = 6  # beside the outcomes
 _FEWEST_CELLS_FOR_A_KERNEL = 2000
@@ -43,12 +43,10 @@ _FEWEST_CELLS_FOR_A_KERNEL = 2000
 class BoxStepper(ABC):
     """Takes one step at a time. It assumes no symmetry."""
 
-    def __init__(
-        self, rule: Rule, box: Box, step: int, memory_limit: int, tables: AnswerTables
-    ) -> None:
+    def __init__(self, setup: Setup, box: Box, step: int, memory_limit: int) -> None:
         self.step, self.met_chance = step, False
-        self._rule, self._box, self._odometer = rule, box, box.odometer
-        self._memory_limit, self._tables = memory_limit, tables
+        self._setup, self._box, self._odometer = setup, box, box.odometer
+        self._memory_limit = memory_limit
 
     def advance(self, steps: int) -> Work[bool]:
         new, met_chance = yield from self._next_cells()
@@ -69,7 +67,20 @@ class BoxStepper(ABC):
 
     @abstractmethod
     def _next_cells(self) -> Work[tuple[Box, bool]]:
-        """With whether chance had a say. Their odometer, if any, counts this step alone."""
+        """Computes the next step's cells, and says whether chance had a say in them.
+
+        Their odometer, if they have one, counts this step alone.
+        """
+
+
+class TableStepper(BoxStepper):
+    """Looks each cell's answer up in the run's table."""
+
+    def __init__(
+        self, tables: AnswerTables, setup: Setup, box: Box, step: int, memory_limit: int
+    ) -> None:
+        super().__init__(setup, box, step, memory_limit)
+        self._tables, self._rule = tables, setup.rule.cell_by_cell()
 
     def _make_room(self, block: Block, parts: int, bytes_for_a_number: int) -> None:
         needed = math.prod(block.shape) * (parts + _ARRAYS_IN_A_STEP) * bytes_for_a_number
@@ -98,7 +109,7 @@ class BoxStepper(ABC):
         ]
 
 
-class SharingStepper(BoxStepper):
+class SharingStepper(TableStepper):
     """Allows an empty cell to give to empty ones."""
 
     def _next_cells(self) -> Work[tuple[Box, bool]]:
@@ -111,8 +122,8 @@ class SharingStepper(BoxStepper):
             gifts, met_chance = yield from table.outcomes(
                 box, inputs, block.coordinates(), self.step
             )
-        if self._rule.background:
-            gifts = np.stack(_beyond_idle(list(gifts), self._rule))
+        if self._setup.start.far_value:
+            gifts = np.stack(_beyond_idle(list(gifts), self._setup))
         dtype = type_holding(box.peak + 2 * len(neighbours) * peak_of(gifts))
         gifts = gifts.astype(dtype, copy=False)
         given = gifts.sum(axis=0, dtype=dtype)
@@ -135,12 +146,12 @@ class SharingStepper(BoxStepper):
             new[-1:] += outgoing[-1:]
 
 
-class StateStepper(BoxStepper):
+class StateStepper(TableStepper):
     """A compiled kernel settles the cells that it can, and NumPy the rest."""
 
     def _next_cells(self) -> Work[tuple[Box, bool]]:
         box, block = self._box, Block(*self._box.padded(self._rule.radius))
-        self._make_room(block, 1, cell_bytes(box.values.dtype, self._rule.states or box.peak))
+        self._make_room(block, 1, cell_bytes(box.values.dtype, self._rule.states.size or box.peak))
         with self._tables.borrowed(self._memory_limit) as table:
             new, met_chance = yield from self._next_values(table, block)
         return Box(new if new.itemsize == 1 else narrowed(new), block.corner, box.edges), met_chance
@@ -166,7 +177,7 @@ class StateStepper(BoxStepper):
 
         assert isinstance(index, DirectIndex)
         new, met_chance, is_settled = look_up(
-            kernel, surrounded, block, self._rule, self.step, index, table.entries
+            kernel, surrounded, block, self._setup, self.step, index, table.entries
         )
         if is_settled:
             return new, met_chance
@@ -180,14 +191,21 @@ class StateStepper(BoxStepper):
 
 
 class WholeGridStepper(BoxStepper):
-    """Hands the user's function a copy of the cells."""
+    """Hands all the cells to the user's function."""
+
+    def __init__(
+        self, function: GridFunction, setup: Setup, box: Box, step: int, memory_limit: int
+    ) -> None:
+        super().__init__(setup, box, step, memory_limit)
+        self._function = function
 
     def _next_cells(self) -> Work[tuple[Box, bool]]:
-        assert isinstance(self._rule, WholeGridRule)
         box = self._box
         require_memory(box.values.size * 8 * 4, self._memory_limit, "The next step")
         yield None
-        values, used_chance = self._rule.next_grid(widened(box.values), self.step)
+        values, used_chance, _ = self._function.next_grid(
+            box.values, self.step, self._setup.random_seed
+        )
         return Box(narrowed(values), box.corner, box.edges), used_chance
 
 
@@ -198,31 +216,31 @@ def _are_same(first: Box, second: Box) -> bool:
     )
 
 
-def _beyond_idle(gifts: list[Array], rule: Rule) -> list[Array]:
-    """Each cell of a background gets back from one side what it gives to the other."""
-    assert isinstance(rule, SharingRule)
-    idle = rule.idle_gifts(len(gifts) // 2)
+def _beyond_idle(gifts: list[Array], setup: Setup) -> list[Array]:
+    """Takes off what a cell of the background gives, since it gets as much back."""
+    idle = setup.rule.as_sharing().idle_gifts(setup.dims, setup.start.far_value)
     return [raised(amounts, -usual) for amounts, usual in zip(gifts, idle, strict=True)]
 
 
-def gifts_in(region: Region, cells: Cells, rule: SharingRule, step: int) -> Work[list[Array]]:
+def gifts_in(region: Region, cells: Cells, setup: Setup, step: int) -> Work[list[Array]]:
     """What the region's cells give each neighbour, in the step from `step` to `step + 1`."""
-    inputs, form = values_around(region, cells), rule.array_form
+    inputs, form = values_around(region, cells), setup.rule.as_sharing().logic.array_form
     if form is None:
-        table = AnswerTable(rule, cells.dims, MEMORY_LIMIT)
+        setup.rule.note_pause()
+        table = AnswerTable(setup, MEMORY_LIMIT)
         gifts, _ = yield from table.outcomes(cells, inputs, region.coordinates(), step)
         return list(gifts)
-    inputs = [raised(excess, rule.background) for excess in inputs]
+    inputs = [raised(excess, setup.start.far_value) for excess in inputs]
     largest_difference = 2 * max(map(peak_of, inputs))
     dtype = choose_width(Stepping(form), cells.dims, largest_difference).dtype
     value, *neighbours = (array.astype(dtype) for array in inputs)
     return form.gifts(value, neighbours)
 
 
-def given_in_one_step(cells: Cells, rule: SharingRule, step: int) -> Work[Box]:
+def given_in_one_step(cells: Cells, setup: Setup, step: int) -> Work[Box]:
     block = Block(*cells.padded(1))
-    gifts = yield from gifts_in(block, cells, rule, step)
-    return Box(reduce(exact_plus, _beyond_idle(gifts, rule)), block.corner, cells.edges)
+    gifts = yield from gifts_in(block, cells, setup, step)
+    return Box(reduce(exact_plus, _beyond_idle(gifts, setup)), block.corner, cells.edges)
 
 
 def values_around(region: Region, cells: Cells) -> list[Array]:

@@ -3,17 +3,17 @@
 from typing import Protocol
 
 from aether_widgets._base.work import Work
+from aether_widgets._engine.setup import Setup
 from aether_widgets._engine.stepping.answer_table import AnswerTables
 from aether_widgets._engine.stepping.array_stepper import ArrayStepper
 from aether_widgets._engine.stepping.plain_steppers import (
-    BoxStepper,
     SharingStepper,
     StateStepper,
     WholeGridStepper,
 )
 from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import Cells
-from aether_widgets._rules.rule import ArrayForm, Rule, SharingRule
+from aether_widgets._rules.array_form import ArrayForm
 from aether_widgets._rules.whole_grid import WholeGridRule
 
 
@@ -33,16 +33,16 @@ class Stepper(Protocol):
 
 
 def make_stepper(
-    rule: Rule, cells: Cells, step: int, memory_limit: int, may_share: bool, tables: AnswerTables
+    setup: Setup, cells: Cells, step: int, memory_limit: int, may_share: bool, tables: AnswerTables
 ) -> Stepper:
     """With `may_share`, a large grid may be stepped on several cores."""
-    if isinstance(rule, SharingRule) and rule.array_form and _suits_blocks(rule.array_form, cells):
-        return ArrayStepper(rule.stepping(cells.dims), cells, step, memory_limit, may_share)
-    assert isinstance(cells, Box)  # only those rules are folded into a wedge
-    kind: type[BoxStepper] = SharingStepper if isinstance(rule, SharingRule) else StateStepper
-    if isinstance(rule, WholeGridRule):
-        kind = WholeGridStepper
-    return kind(rule, cells, step, memory_limit, tables)
+    if (stepping := setup.stepping) and _suits_blocks(stepping.form, cells):
+        return ArrayStepper(stepping, cells, step, memory_limit, may_share)
+    assert isinstance(cells, Box)  # only a rule with an array form is folded into a wedge
+    if isinstance(setup.rule, WholeGridRule):
+        return WholeGridStepper(setup.rule.function, setup, cells, step, memory_limit)
+    kind = SharingStepper if setup.rule.shares else StateStepper
+    return kind(tables, setup, cells, step, memory_limit)
 
 
 def _suits_blocks(form: ArrayForm, cells: Cells) -> bool:

@@ -19,7 +19,7 @@ from aether_widgets._engine.storage.integers import (
     peak_of,
     type_holding,
 )
-from aether_widgets._rules.rule import Lanes, Stepping
+from aether_widgets._rules.array_form import Lanes, Stepping
 
 _NUMPY_VECTOR_BYTES = 32
 # Room to grow before the cells are laid out anew. Each layer costs more in more dimensions.

@@ -25,8 +25,8 @@ from aether_widgets._engine.storage.integers import (
     wrapped,
 )
 from aether_widgets._engine.storage.layout import GHOSTS, NO_ROW, Layout, RowTable, mark_spans
+from aether_widgets._rules.array_form import descending
 from aether_widgets._rules.neighbourhood import von_neumann
-from aether_widgets._rules.rule import descending
 
 _LOOKUPS_AT_A_TIME = 2**17  # each takes some 30 bytes while it lasts
 

@@ -1,4 +1,7 @@
-"""Makes files of what an explorer shows. To add a kind, add an entry to `DOWNLOAD_KINDS`."""
+"""Makes files of what an explorer is asked to show, with the functions that Python's own calls use.
+
+To add a kind, add an entry to `DOWNLOAD_KINDS`.
+"""
 
 import tempfile
 from collections.abc import Callable
@@ -6,94 +9,74 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from aether_widgets._api.arrays import array_in
 from aether_widgets._base.errors import InputError
 from aether_widgets._base.work import Work
 from aether_widgets._engine.history.timeline import Timeline
 from aether_widgets._engine.names import stable_name
-from aether_widgets._engine.quantities import read_everywhere
 from aether_widgets._engine.setup import Setup
-from aether_widgets._files.grid_files import MAX_FILE_BYTES, write_grid_file
+from aether_widgets._engine.snapshots import Snapshot
+from aether_widgets._files.grid_files import MAX_FILE_BYTES, write_cells
 from aether_widgets._files.run_format import Bookmark
 from aether_widgets._files.run_writing import write_run
 from aether_widgets._panel.model.driver import Job
 from aether_widgets._panel.model.player import Player
-from aether_widgets._panel.model.requests import Response
-from aether_widgets._pictures.figures import FIGURE_WIDTH, write_bare_image, write_figure
+from aether_widgets._panel.model.requests import Request, snapshot_for
+from aether_widgets._pictures.figures import write_image
 from aether_widgets._pictures.movie_formats import can_write_mp4
-from aether_widgets._pictures.movies import (
-    MovieOptions,
-    every_slice,
-    sampled_steps,
-    write_flight,
-    write_movie,
-)
-from aether_widgets._pictures.scenes import Scene, tight_scene
+from aether_widgets._pictures.movies import MovieOptions, sampled_steps, write_movie, write_tour
+from aether_widgets._pictures.projections import steady_projection
+from aether_widgets._pictures.scenes import read_numbers
+from aether_widgets._pictures.view import View
 
 MOST_DOWNLOADS = 4  # being made at once
 _BARE_PIXELS = 1500
 _LEAST_BYTES_PER_CELL = 2  # in CSV: a digit and a comma
 
 
-class OnScreen(NamedTuple):
-    """What was on screen when a download was asked for."""
+class Order(NamedTuple):
+    """A request as it stood when Download was pressed, with the step that it came to."""
 
-    timeline: Timeline
-    scene: Scene
-    movie_end: int
+    request: Request
+    snapshot: Snapshot
 
+    @property
+    def timeline(self) -> Timeline:
+        return self.request.timelines[0]
 
-def _whole_scene(shown: OnScreen) -> Work[Scene]:
-    return tight_scene(shown.scene.snapshot, shown.scene.view)
-
-
-def _figure(shown: OnScreen, path: Path) -> Work[None]:
-    scene = yield from _whole_scene(shown)
-    write_figure(scene, path, FIGURE_WIDTH, shown.timeline.memory_limit)
+    @property
+    def view(self) -> View:
+        return self.request.view
 
 
-def _bare_image(shown: OnScreen, path: Path) -> Work[None]:
-    scene = yield from _whole_scene(shown)
-    cell_pixels = max(1, _BARE_PIXELS // shown.scene.window.span)
-    write_bare_image(scene, path, cell_pixels, shown.timeline.memory_limit)
+def _figure(order: Order, path: Path) -> Work[None]:
+    return write_image(order.snapshot, order.view, path)
 
 
-def _movie(shown: OnScreen, path: Path) -> Work[None]:
-    timeline = shown.timeline
-    yield from timeline.seek(shown.movie_end + 1)  # it may turn out to rest sooner
-    last = (
-        shown.movie_end
-        if timeline.final_step is None
-        else min(shown.movie_end, timeline.final_step)
-    )
-    yield from write_movie(timeline, MovieOptions(path), sampled_steps(last), shown.scene.view)
+def _bare_image(order: Order, path: Path) -> Work[None]:
+    window = steady_projection(order.snapshot, order.view, order.request.size.area).window
+    pixels = max(1, _BARE_PIXELS // window.span)
+    return write_image(order.snapshot, order.view, path, cell_pixels=pixels)
 
 
-def _flight(shown: OnScreen, path: Path) -> Work[None]:
-    snapshot, view = shown.scene.snapshot, shown.scene.view
-    return write_flight(snapshot, MovieOptions(path), every_slice(snapshot, view), view)
+def _movie(order: Order, path: Path) -> Work[None]:
+    steps = sampled_steps(order.snapshot.step)
+    return write_movie(order.timeline, MovieOptions(path), steps, order.view)
 
 
-def _numbers(shown: OnScreen, path: Path) -> Work[None]:
-    """Of the whole grid, whatever the zoom. Beyond two dimensions, of the whole slice."""
-    scene = shown.scene
-    view = scene.view.without("center", "span", "wedge")
-    if scene.cells.dims <= 2:
-        cells, box = yield from read_everywhere(scene.snapshot, view.show, view.modulus)
-        numbers = array_in(box, cells, shown.timeline.memory_limit)
-    else:
-        numbers = (yield from tight_scene(scene.snapshot, view)).numbers
-    _require_openable(numbers.size * _LEAST_BYTES_PER_CELL)
-    write_grid_file(numbers, path)
+def _tour(order: Order, path: Path) -> Work[None]:
+    return write_tour(order.snapshot, MovieOptions(path), order.view)
+
+
+def _numbers(order: Order, path: Path) -> Work[None]:
+    cells = yield from read_numbers(order.snapshot, order.view)
+    _require_openable(cells.values.size * _LEAST_BYTES_PER_CELL)
+    write_cells(cells, path, None, order.snapshot.memory_limit)
     _require_openable(path.stat().st_size)
 
 
-def _pattern(shown: OnScreen, path: Path) -> Work[None]:
+def _pattern(order: Order, path: Path) -> Work[None]:
     yield None
-    cells = shown.scene.cells
-    write_grid_file(
-        cells.array(*cells.bounds, shown.timeline.memory_limit), path, shown.timeline.setup
-    )
+    write_cells(order.snapshot.cells, path, order.timeline.setup, order.snapshot.memory_limit)
     _require_openable(path.stat().st_size)
 
 
@@ -105,39 +88,43 @@ def _require_openable(size: int) -> None:
         )
 
 
-def _run(shown: OnScreen, path: Path) -> Work[None]:
-    bookmark = Bookmark(shown.scene.step, shown.scene.view.plain_options())
-    steps = shown.scene.projection.steps_needed()
-    return write_run(shown.timeline, path, bookmark, steps)
+def _run(order: Order, path: Path) -> Work[None]:
+    bookmark = Bookmark(order.snapshot.step, order.view.plain_options())
+    steps = steady_projection(order.snapshot, order.view, order.request.size.area).steps_needed()
+    return write_run(order.timeline, path, bookmark, steps)
 
 
-def _one_step(shown: OnScreen) -> str:
-    return f"step-{shown.scene.step}"
+def _one_step(step: int, view: View) -> str:
+    return f"step-{step}"
 
 
-def _one_view(shown: OnScreen) -> str:
-    """A table of numbers cannot itself say what they are."""
-    view = shown.scene.view
+def _one_view(step: int, view: View) -> str:
+    """Names the quantity too, since a table of numbers cannot itself say what they are."""
     endings = {"value": "", "modulo": f"-modulo-{view.modulus}"}
-    return _one_step(shown) + endings.get(view.show, f"-{view.show}")
+    return f"step-{step}{endings.get(view.show, f'-{view.show}')}"
 
 
-def _many_steps(shown: OnScreen) -> str:
-    return f"steps-0-to-{shown.movie_end}"
+def _many_steps(step: int, view: View) -> str:
+    return f"steps-0-to-{step}"
 
 
-def _all_slices(shown: OnScreen) -> str:
-    return f"{_one_step(shown)}-slices"
+def _all_around(step: int, view: View) -> str:
+    return f"step-{step}-{'turning' if view.solid else 'slices'}"
 
 
 class DownloadKind(NamedTuple):
     """How a file's name ends, what writes it, and what its name says of the contents."""
 
     ending: str
-    write: Callable[[OnScreen, Path], Work[None]]
-    subject: Callable[[OnScreen], str] = _one_step
+    write: Callable[[Order, Path], Work[None]]
+    subject: Callable[[int, View], str] = _one_step
+
+    def name_for(self, request: Request, step: int) -> str:
+        run = stable_name(request.timelines[0].setup)
+        return f"{run}-{self.subject(step, request.view)}{self.ending}"
 
 
+SAVED_RUN = DownloadKind(".run", _run)
 DOWNLOAD_KINDS = {
     "Figure (PNG)": DownloadKind(".png", _figure),
     "Figure (SVG)": DownloadKind(".svg", _figure),
@@ -146,26 +133,26 @@ DOWNLOAD_KINDS = {
     "Movie (GIF)": DownloadKind(".gif", _movie, _many_steps),
     "Movie (MP4)": DownloadKind(".mp4", _movie, _many_steps),
     "Movie (web page)": DownloadKind(".html", _movie, _many_steps),
-    "All slices (GIF)": DownloadKind(".gif", _flight, _all_slices),
-    "All slices (MP4)": DownloadKind(".mp4", _flight, _all_slices),
-    "All slices (web page)": DownloadKind(".html", _flight, _all_slices),
+    "All slices (GIF)": DownloadKind(".gif", _tour, _all_around),
+    "All slices (MP4)": DownloadKind(".mp4", _tour, _all_around),
+    "All slices (web page)": DownloadKind(".html", _tour, _all_around),
     "Values (CSV)": DownloadKind(".csv", _numbers, _one_view),
     "Pattern (RLE)": DownloadKind(".rle", _pattern),
-    "The run, to open later": DownloadKind(".run", _run),
+    "The run, to open later": SAVED_RUN,
 }
 
 
 def possible_downloads(setup: Setup) -> list[str]:
-    is_possible = {".mp4": can_write_mp4(), ".rle": bool(setup.rule.states)}
+    is_possible = {".mp4": can_write_mp4(), ".rle": bool(setup.rule.states.size)}
     return [
         name
         for name, kind in DOWNLOAD_KINDS.items()
-        if is_possible.get(kind.ending, True) and (kind.write is not _flight or setup.dims > 2)
+        if is_possible.get(kind.ending, True) and (kind.write is not _tour or setup.dims > 2)
     ]
 
 
-def download_name(response: Response, ending: str) -> str:
-    return f"{stable_name(response.request.timelines[0].setup)}-step-{response.step}{ending}"
+def label_of(kind_name: str, view: View) -> str:
+    return kind_name.replace("All slices", "Turning solid") if view.solid else kind_name
 
 
 @dataclass(eq=False)
@@ -194,12 +181,14 @@ class Downloads:
 
     @property
     def movie_end(self) -> int:
-        """The step shown. From step 0 it is the slider's end, since a run may have none."""
-        return self._player.step or self._player.horizon
+        """The step asked for. From step 0 it is the slider's end, since a run may have none."""
+        return self._player.heading_for or self._player.horizon
 
     def start(self, kind_name: str) -> None:
-        def deliver(content: bytes) -> None:
-            self._deliver(name, content)
+        """Makes a file of what is wanted, even if that is still being computed."""
+
+        def deliver(file: tuple[str, bytes]) -> None:
+            self._deliver(*file)
             self._forget_ended()
 
         def fail(error: BaseException) -> None:
@@ -209,10 +198,13 @@ class Downloads:
         player, kind = self._player, DOWNLOAD_KINDS[kind_name]
         if len(self.in_progress) >= MOST_DOWNLOADS:
             raise InputError(f"{MOST_DOWNLOADS} downloads are being made. Wait, or cancel one.")
-        player.stop()
-        shown = OnScreen(player.shown.request.timelines[0], player.shown.scenes[0], self.movie_end)
-        name = f"{stable_name(shown.timeline.setup)}-{kind.subject(shown)}{kind.ending}"
-        job = Job(_content(kind, shown, name), deliver, fail, player.announce)
+        if player.is_playing:
+            player.stop()
+        request = player.wanted
+        if kind.write is _movie and request.step == 0:
+            request = request.changed(step=self.movie_end)
+        job = Job(_file_of(request, kind), deliver, fail, player.announce)
+        name = kind.name_for(request, request.step) if isinstance(request.step, int) else kind_name
         self._downloads.append(Download(name, job))
         player.driver.start(job)
         player.announce()
@@ -230,7 +222,10 @@ class Downloads:
         self._player.announce()
 
 
-def _content(kind: DownloadKind, shown: OnScreen, name: str) -> Work[bytes]:
+def _file_of(request: Request, kind: DownloadKind) -> Work[tuple[str, bytes]]:
+    """Makes the file, and gives its name and its content."""
+    order = Order(request, (yield from snapshot_for(request)))
+    name = kind.name_for(request, order.snapshot.step)
     with tempfile.TemporaryDirectory() as folder:
-        yield from kind.write(shown, Path(folder, name))
-        return Path(folder, name).read_bytes()
+        yield from kind.write(order, Path(folder, name))
+        return name, Path(folder, name).read_bytes()

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from aether_widgets._base.errors import Interrupted
 from aether_widgets._base.work import Progress, Work
 from aether_widgets._guards import OutOfTime
 
@@ -114,7 +115,7 @@ class Driver:
             progress = self._work_briefly(job.work)
         except StopIteration as end:
             job.on_result(end.value)
-        except (Exception, OutOfTime) as error:
+        except (Exception, OutOfTime, Interrupted) as error:
             job.on_error(error)
         else:
             self._jobs.append(job)

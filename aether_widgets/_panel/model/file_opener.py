@@ -106,7 +106,7 @@ class FileOpener:
         timeline, bookmark = finish(read_run(io.BytesIO(data), name, self._rule_named, *limits))
         step, options = bookmark or (timeline.reached, {})
         view = saved_view(options, timeline.setup.dims)
-        rule = f", {timeline.setup.rule.name}" if timeline.setup.rule.is_custom else ""
+        rule = f", {own.as_code()}" if (own := timeline.setup.rule.own) else ""
         origin = SeedOrigin(f"aw.load({name!r}{rule}).seed", name)
         self._editor.open_run(timeline, view, step, origin)
 

@@ -12,15 +12,16 @@ import numpy as np
 from aether_widgets._base.arguments import as_integer, require_choice
 from aether_widgets._base.errors import InputError
 from aether_widgets._base.numbers import as_typed, describe, digits, parse_integer
-from aether_widgets._engine.setup import Setup, make_setup
+from aether_widgets._engine.setup import Setup, example_for, make_setup
+from aether_widgets._engine.starts import Seed
 from aether_widgets._engine.storage.cells import MAX_DIMS
-from aether_widgets._engine.storage.integers import Array, exact_array
+from aether_widgets._engine.storage.integers import exact_array
 from aether_widgets._panel.model.requests import MAX_STEP, Request
 from aether_widgets._pictures.view import View
-from aether_widgets._rules.catalogue import find_rule
 from aether_widgets._rules.parameters import Number, parse_number
 
 LONGEST_QUERY = 7000  # file hosts commonly refuse an address of 8,000 characters
+_OF_A_RUN = "dims", "edges", "shape", "params", "random_seed", "background"
 _ANSWERS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
@@ -52,9 +53,10 @@ LINK_PARTS: dict[str, Callable[[str], Any]] = {
         ["seed", "dims", "step", "modulus", "span", "diagonal", "level"], parse_integer
     ),
     "params": _params,
+    "cells": lambda text: [parse_integer(cell) if cell else None for cell in text.split(",")],
     "camera": lambda text: tuple(map(parse_number, text.split(","))),
     **dict.fromkeys(["random_seed", "background"], parse_integer),
-    **dict.fromkeys(["cells", "sides", "shape", "limits", "center", "axes", "at"], _integers),
+    **dict.fromkeys(["sides", "shape", "limits", "center", "axes", "at"], _integers),
     **dict.fromkeys(["numbers", "wedge", "solid"], _yes_or_no),
 }
 
@@ -64,13 +66,9 @@ def read_link(query: str) -> Link | None:
     parts = _read_parts(query)
     if not parts:
         return None
-    rule = find_rule(parts.get("rule", "aether"))
-    seed = _seed_in(parts, rule.example_seed)
-    edges = parts.get("edges", rule.example_edges if seed is rule.example_seed else None)
-    given: dict[str, Any] = {
-        name: parts.get(name) for name in ("dims", "shape", "params", "random_seed", "background")
-    }
-    setup = make_setup(rule, seed, edges=edges, **given)
+    rule, seed = parts.get("rule", "aether"), _seed_in(parts)
+    given = example_for(rule) if seed is None else {"rule": rule, "seed": seed}
+    setup = make_setup(**given | {name: parts[name] for name in _OF_A_RUN if name in parts})
     view = {option.name: parts[option.name] for option in fields(View) if option.name in parts}
     return Link(setup, as_integer(parts.get("step", 0), "step", 0, MAX_STEP), view)
 
@@ -90,7 +88,9 @@ def link_query(request: Request, step: int) -> str:
     elif setup.seed.size > LONGEST_QUERY:
         raise too_large
     else:
-        parts |= {"sides": setup.seed.shape, "cells": tuple(setup.seed.ravel().tolist())}
+        is_set = setup.start.seed.is_set
+        cells = setup.seed if is_set is None else np.where(is_set, setup.seed.astype(object), "")
+        parts |= {"sides": cells.shape, "cells": tuple(cells.ravel().tolist())}
     parts |= {"edges": setup.edges, "shape": setup.shape, "step": step}
     parts |= setup.tuning | view.plain_options()
     written = {name: _as_text(value) for name, value in parts.items() if value is not None}
@@ -131,14 +131,15 @@ def _read_parts(query: str) -> dict[str, Any]:
     return parts
 
 
-def _seed_in(parts: dict[str, Any], default: Any) -> int | Array:
+def _seed_in(parts: dict[str, Any]) -> int | Seed | None:
+    """An empty place in the list of cells is one that nobody set."""
     if "cells" not in parts and "sides" not in parts:
-        seed: int | Array = parts.get("seed", default)
-        return seed
+        return parts.get("seed")
     if "seed" in parts:
         raise InputError("Give a seed or cells, not both.")
     cells = parts.get("cells", ())
     sides = parts.get("sides", (len(cells),))
     if len(sides) > MAX_DIMS or min(sides) < 1 or math.prod(sides) != len(cells):
         raise InputError(f"{len(cells):,} cells do not fill a grid of sides {describe(sides)}.")
-    return np.reshape(exact_array(cells), sides)
+    values, is_set = exact_array([n or 0 for n in cells]), np.array([n is not None for n in cells])
+    return Seed.of_parts(values.reshape(sides), is_set.reshape(sides), is_pattern=not is_set.all())

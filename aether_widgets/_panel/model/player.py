@@ -5,6 +5,9 @@ job is preparing the next response; a new request drops that job and starts anot
 its first slice at once, so a quick request has been met by the time `ask` returns. While a long
 jump is computed, a second job now and then shows how far the run has come.
 
+Nothing else keeps a step. Downloads, links, the line of Python and the parameters' sliders all read
+`wanted`, so they agree with what was asked for even while it is still being computed.
+
 Play is a chain of requests. The next is made when the last has been shown, its time has come, and
 the browser has room for another frame.
 
@@ -21,6 +24,7 @@ from typing import Any, Protocol
 from aether_widgets._base.errors import (
     AetherError,
     InputError,
+    Interrupted,
     MemoryLimitError,
     RuleError,
     Setting,
@@ -109,6 +113,16 @@ class Player:
         return self._shown.step
 
     @property
+    def heading_for(self) -> int:
+        """The step that is wanted. On the way to an end that is not known yet, the one shown."""
+        return self._wanted.step if isinstance(self._wanted.step, int) else self.step
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether a request that was made by hand has not been met yet."""
+        return self._job is not None and not self.is_playing
+
+    @property
     def direction(self) -> Direction | None:
         """None while paused."""
         return self._direction
@@ -156,17 +170,17 @@ class Player:
     def ask(self, **changes: Any) -> None:
         """Changes fields of the request. A failure becomes the `problem`."""
         self._problem = ""
-        self._pursue(replace(self._wanted, **changes))
+        self._pursue(self._wanted.changed(**changes))
 
     def show_now(self, **changes: Any) -> None:
         """Like `ask`, but the request has been met when this returns, or its error is raised."""
         # A seek that may never end is dropped, or this would have to wait for it.
         is_same_run = self._wanted.timelines == self._shown.request.timelines
-        changes.setdefault("step", self.step if is_same_run else 0)
+        request = replace(self._wanted, step=self.step if is_same_run else 0).changed(**changes)
         errors: list[BaseException] = []
         self._problem = ""
         try:
-            job = self._pursue(replace(self._wanted, **changes), errors.append)
+            job = self._pursue(request, errors.append)
             while self.driver.is_running(job):
                 self.driver.run_slice(job)
         except KeyboardInterrupt:
@@ -181,8 +195,7 @@ class Player:
         self.ask(step=step, **changes)
 
     def move(self, steps: int) -> None:
-        heading_for = self._wanted.step if isinstance(self._wanted.step, int) else self.step
-        self.go(max(0, heading_for + steps))
+        self.go(max(0, self.heading_for + steps))
 
     def change_view(self, **changes: Any) -> None:
         self.ask(view=view_for(self._wanted.timelines, self._wanted.view.options() | changes))
@@ -279,11 +292,14 @@ class Player:
     # Transitions
 
     def _pursue(
-        self, request: Request, on_error: Callable[[BaseException], None] = lambda error: None
+        self, request: Request, on_error: Callable[[BaseException], None] | None = None
     ) -> Job:
         def fail(error: BaseException) -> None:
-            on_error(error)
-            self._fail(error, request)
+            if on_error:
+                on_error(error)
+            # A program that assigns a bad value gets the error, and keeps the run that it had.
+            is_refused = on_error and request.timelines != self._shown.request.timelines
+            self._fail(error, self._shown.request if is_refused else request)
 
         self._require_open()
         self._drop_job()
@@ -355,7 +371,7 @@ class Player:
         if self._direction and self._may_play_on() and self._now() >= self._frame_due:
             self._frame_due = self._now() + 1 / min(self.speed, FRAME_RATE)
             stride = max(1, self.speed // FRAME_RATE) * self._direction
-            self._pursue(replace(self._wanted, step=max(0, self.step + stride)))
+            self._pursue(self._wanted.changed(step=max(0, self.step + stride)))
         else:
             self._plan_next_frame()
 
@@ -388,7 +404,7 @@ def message_of(error: BaseException) -> str:
     """For the person at a panel."""
     if isinstance(error, AetherError):
         return worded(error, _as_control, verb="Try")
-    if isinstance(error, OutOfTime):
+    if isinstance(error, OutOfTime | Interrupted):
         return str(error)
     logging.getLogger("aether_widgets").error("Unexpected error in the panel", exc_info=error)
     return f"Unexpected error: {type(error).__name__}: {error}"

@@ -56,7 +56,7 @@ class Plotter:
         shown = self._player.shown
         rule = shown.request.timelines[0].setup.rule
         is_same_rule, self._rule_seen = rule.name == self._rule_seen, rule.name
-        self._is_on |= not is_same_rule and bool(rule.state_names) and has_populations(rule)
+        self._is_on |= not is_same_rule and bool(rule.states.names) and has_populations(rule)
         if not self._is_on or shown is self._followed:
             return
         if self._trend is None or self._trend.timeline is not shown.request.timelines[0]:

@@ -1,6 +1,5 @@
 """The Python that shows a picture again."""
 
-import keyword
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,11 +7,9 @@ import numpy as np
 from aether_widgets._base.numbers import as_typed, digits
 from aether_widgets._engine.setup import Setup
 from aether_widgets._engine.storage.integers import MEMORY_LIMIT
-from aether_widgets._panel.model.downloads import download_name
-from aether_widgets._panel.model.requests import Response
+from aether_widgets._panel.model.downloads import SAVED_RUN
+from aether_widgets._panel.model.requests import Request
 from aether_widgets._panel.model.start_editor import SeedOrigin
-from aether_widgets._rules.rule import NextStateRule
-from aether_widgets._rules.whole_grid import WholeGridRule
 
 _LISTED_SOURCES = 60
 _LISTED_CELLS = 2500
@@ -25,16 +22,14 @@ class Recipe(NamedTuple):
     needs: list[str]
 
 
-def recipe_for(response: Response, origin: SeedOrigin | None) -> Recipe:
-    timeline, view = response.request.timelines[0], response.request.view
+def recipe_for(request: Request, step: int, origin: SeedOrigin | None) -> Recipe:
+    """Writes the call of `Explorer` that shows this step as the request does."""
+    timeline, view = request.timelines[0], request.view
     setup, needs = timeline.setup, []
     rule = repr(setup.rule.name)
-    if setup.rule.is_custom:
-        is_a_name = setup.rule.name.isidentifier() and not keyword.iskeyword(setup.rule.name)
-        rule = setup.rule.name if is_a_name else "my_rule"
-        how = " with aw.next_state" if isinstance(setup.rule, NextStateRule) else ""
-        how = " with aw.whole_grid" if isinstance(setup.rule, WholeGridRule) else how
-        needs.append(f"Define your rule{how}, and name it {rule}.")
+    if own := setup.rule.own:
+        rule = own.as_code()
+        needs.append(f"Define your function, and name it {own.function_name}.")
 
     seed = origin.code if origin and not origin.file else _written_out(setup)
     if setup.has_example_seed and setup.edges and setup.rule.example_edges:
@@ -43,7 +38,7 @@ def recipe_for(response: Response, origin: SeedOrigin | None) -> Recipe:
         seed = origin.code
         needs.append(f"Put {origin.file} in the notebook's folder.")
     elif seed is None:
-        file = download_name(response, ".run")
+        file = SAVED_RUN.name_for(request, step)
         seed = f"aw.load({file!r}{f', {rule}' if setup.rule.is_custom else ''}).seed"
         needs.append(f"Download the run at this step, and put {file} in the notebook's folder.")
 
@@ -55,8 +50,8 @@ def recipe_for(response: Response, origin: SeedOrigin | None) -> Recipe:
     options |= setup.tuning
     if timeline.memory_limit != MEMORY_LIMIT:
         options["memory_limit"] = timeline.memory_limit
-    if response.step:
-        options["step"] = response.step
+    if step:
+        options["step"] = step
     options |= view.plain_options()
     if view.has_own_colormap:
         needs.append(f"Put your own colormap in place of {options['cmap']!r}.")
@@ -69,17 +64,19 @@ def recipe_for(response: Response, origin: SeedOrigin | None) -> Recipe:
 
 
 def _written_out(setup: Setup) -> str | None:
-    """None if that would be too long."""
-    seed = setup.seed
-    if isinstance(seed, int):
-        return as_typed(seed, "**")
+    """The seed as Python, or None if that would be too long."""
+    values, is_set = setup.seed, setup.start.seed.is_set
+    if isinstance(values, int):
+        return as_typed(values, "**")
+    if is_set is None:  # with no background, its zeros need not be written
+        is_set = (values != 0) | bool(setup.background)
     # `sources` makes every side odd, which a finite grid with an even side could not hold.
     has_odd_sides = all(side % 2 for side in setup.shape or ())
-    if has_odd_sides and not setup.background and 0 < np.count_nonzero(seed) <= _LISTED_SOURCES:
-        middle = np.array(seed.shape) // 2
+    if has_odd_sides and 0 < np.count_nonzero(is_set) <= _LISTED_SOURCES:
+        middle = np.array(values.shape) // 2
         sources = (
-            f"{tuple((at - middle).tolist())}: {digits(int(seed[tuple(at)]))}"
-            for at in np.argwhere(seed)
+            f"{tuple((at - middle).tolist())}: {digits(int(values[tuple(at)]))}"
+            for at in np.argwhere(is_set)
         )
         return f"aw.sources({{{', '.join(sources)}}})"
-    return repr(seed.tolist()) if seed.size <= _LISTED_CELLS else None
+    return repr(values.tolist()) if values.size <= _LISTED_CELLS else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
 
@@ -10,7 +10,7 @@ from aether_widgets._api.explanations import AnyExplanation, explain_cell
 from aether_widgets._base.errors import AetherError, MemoryLimitError, RuleError
 from aether_widgets._base.work import Work
 from aether_widgets._engine.history.timeline import Timeline
-from aether_widgets._engine.snapshots import Snapshot
+from aether_widgets._engine.snapshots import Snapshot, snapshot_at
 from aether_widgets._engine.storage.cells import Cells, Point
 from aether_widgets._pictures.frames import FrameSize
 from aether_widgets._pictures.projections import (
@@ -44,6 +44,12 @@ class Request:
     least_span: int = 0  # so many cells across at least, so that there is room to paint
     size: FrameSize = FrameSize()  # noqa: RUF009 - it is immutable
     shares_scale: bool = True
+    # The step to go back to when a parameter is changed again, if its last value fell short of it
+    aim: int | Target | None = field(default=None, compare=False)
+
+    def changed(self, **changes: Any) -> "Request":
+        """Asking for another step drops the `aim`."""
+        return replace(replace(self, aim=None) if "step" in changes else self, **changes)
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,7 @@ def last_step(timelines: Sequence[Timeline]) -> int | None:
 def respond(
     request: Request, previous: Response | None, clock: Callable[[], float]
 ) -> Work[Response]:
+    """Computes the step that is asked for, and reads its scenes and explanations."""
     timelines = request.timelines
     for timeline in timelines:
         if not timeline.reached:
@@ -88,8 +95,17 @@ def respond(
     return (yield from _response(replace(request, step=step), grids, previous, warning))
 
 
+def snapshot_for(request: Request) -> Work[Snapshot]:
+    """Computes the step of the first run that `respond` would show."""
+    timeline, step = request.timelines[0], (yield from _find_step(request))
+    yield from timeline.seek(step)
+    yield from _look_ahead(timeline, step)
+    last = last_step(request.timelines)
+    return (yield from snapshot_at(timeline, step if last is None else min(step, last)))
+
+
 def glimpse(request: Request, step: int, previous: Response) -> Work[Response]:
-    """A step that has been computed, on the way to the one that is wanted."""
+    """Shows a step that has been computed, on the way to the one that is wanted."""
     grids = []
     for timeline in request.timelines:  # with no look ahead, which would compete with the jump
         grids.append((yield from timeline.seek(step)))
@@ -183,5 +199,5 @@ def _has_same_surface(first: Request, second: Request) -> bool:
 def _explanation(scene: Scene, cell: Point | None) -> AnyExplanation | None:
     if cell is None or len(cell) != scene.cells.dims or not scene.cells.has_cell(cell):
         return None
-    assert scene.snapshot.rule
-    return explain_cell(scene.snapshot.rule, scene.cells, scene.step, cell)
+    assert scene.snapshot.setup
+    return explain_cell(scene.snapshot.setup, scene.cells, scene.step, cell)

@@ -5,21 +5,21 @@ show and their colours, unless a preset brought those. It is shown whole, so it 
 slice, wedge and locked colours. An array keeps its shape, and a pattern is given room.
 """
 
-import operator
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from aether_widgets._api.examples import PATTERNS, Preset
 from aether_widgets._base.errors import InputError
 from aether_widgets._engine.history.timeline import Timeline
-from aether_widgets._engine.seeds import painted, random_region, read_seed, without_empty_border
+from aether_widgets._engine.seeds import random_region
 from aether_widgets._engine.setup import Setup, make_setup
+from aether_widgets._engine.starts import Seed, fits
 from aether_widgets._engine.storage.cells import Cells, Point
-from aether_widgets._engine.storage.integers import raised
 from aether_widgets._panel.model.player import Player
 from aether_widgets._panel.model.requests import Target
 from aether_widgets._pictures.projections import span_holding
@@ -32,7 +32,7 @@ from aether_widgets._pictures.view import (
 )
 from aether_widgets._rules.catalogue import find_rule
 from aether_widgets._rules.parameters import Number
-from aether_widgets._rules.rule import Rule, RuleLike, SharingRule
+from aether_widgets._rules.rule import Rule, RuleLike
 
 _UNDO_STEPS = 200
 _UNDO_BYTES = 32_000_000
@@ -62,13 +62,12 @@ class StartEditor:
 
     def __init__(self, player: Player) -> None:
         self._player = player
-        self._origins: WeakKeyDictionary[Setup, SeedOrigin] = WeakKeyDictionary()
+        self._origins: WeakKeyDictionary[Seed, SeedOrigin] = WeakKeyDictionary()
         self._history: list[_Earlier] = []
         self._regions_drawn = 0
         self._stroke_value, self._stroke_has_changed = 1, False
-        self._patterns: WeakSet[Setup] = WeakSet()  # whose seed is no whole grid
         self._preset_views: WeakKeyDictionary[Setup, Mapping[str, Any]] = WeakKeyDictionary()
-        self._tuned_at: tuple[Setup, int | Target] | None = None
+        self._side_typed_for: tuple[int, Seed] | None = None
 
     @property
     def setup(self) -> Setup:
@@ -83,29 +82,37 @@ class StartEditor:
         """The latest first."""
         return [self.setup.rule, *(earlier.setup.rule for earlier in reversed(self._history))]
 
+    @property
+    def typed_side(self) -> int | None:
+        """The side that was typed for the present seed, if one was."""
+        side, seed = self._side_typed_for or (None, None)
+        return side if seed is self.setup.start.seed else None
+
     def origin_of(self, setup: Setup) -> SeedOrigin | None:
-        return self._origins.get(setup)
+        return self._origins.get(setup.start.seed)
 
     def set_rule(self, rule: RuleLike) -> None:
         self._begin(self._with_rule(rule))
 
     def renew_rule(self, rule: RuleLike) -> None:
         """Takes a newer version of the user's function, and shows the same step under it."""
-        timeline = self._timeline_for(self._with_same_seed(**self.setup.arguments_under(rule)))
+        setup = self._changed(**self.setup.arguments_under(rule))
         self._remember()
-        self._show(timeline, self._player.wanted.view, self._player.step)
+        view = _suited(self._player.wanted.view, setup)
+        self._show(self._timeline_for(setup), view, self._player.heading_for)
 
     def set_param(self, name: str, value: Number) -> None:
         self._retune(params=self.setup.rule.changed_params | {name: value})
 
     def try_another_random_seed(self) -> None:
-        self._retune(random_seed=self.setup.rule.random_seed + 1)
+        self._retune(random_seed=self.setup.random_seed + 1)
 
     def assign_tuning(self, **changes: Any) -> None:
-        """`params` or `random_seed`, for a program: the step is shown when this returns."""
-        timeline = self._timeline_for(self._with_same_seed(**changes))
-        self._remember()
-        self._player.show_now(timelines=(timeline,), step=self._player.step)
+        """Takes `params` or `random_seed` from a program. The step is shown when this returns."""
+        earlier, step = self._now(), self._player.wanted.aim or self._player.step
+        timelines = (self._timeline_for(self._changed(**changes)),)
+        self._player.show_now(timelines=timelines, step=step, aim=step)
+        self._remember(earlier)
 
     def set_seed(
         self,
@@ -116,15 +123,14 @@ class StartEditor:
         is_pattern: bool = False,
     ) -> None:
         """With `edges`, the seed is a whole finite grid. `rule` never replaces a user's own."""
+        seed = replace(Seed.of(seed, self._timeline.memory_limit), is_pattern=is_pattern)
         setup = self._with_seed(seed, None if self.setup.rule.is_custom else rule, edges)
         if is_pattern and setup.shape and not edges:
             shape = _roomy(setup.shape, max(self.setup.shape or ()))
             setup = self._changed(**setup.arguments() | {"shape": shape})
         setup = self.setup if setup.is_like(self.setup) else setup
         if origin:
-            self._origins[setup] = origin
-        if is_pattern:
-            self._patterns.add(setup)
+            self._origins[setup.start.seed] = origin
         self._begin(setup)
 
     def set_dims(self, dims: int) -> None:
@@ -135,21 +141,28 @@ class StartEditor:
         self._begin(self._changed(seed=seed, dims=dims, shape=shape))
 
     def set_background(self, background: int) -> None:
-        self._begin(self._with_same_seed(background=background))
+        self._begin(self._changed(background=background))
 
     def set_edges(self, edges: str, side: int) -> None:
-        setup = self.setup
-        shape = setup.shape or np.shape(setup.seed) or (side,) * setup.dims
-        if not setup.shape and (setup in self._patterns or setup.has_example_seed):
-            shape = _roomy(np.shape(setup.seed) or (1,) * setup.dims, side)
-        self._begin(self._with_same_seed(edges=edges, shape=shape))
+        """An array keeps its shape and a pattern is given room, unless a side has been typed."""
+        setup, seed = self.setup, self.setup.start.seed
+        if setup.shape:
+            self._begin(self._changed(edges=edges))
+        elif self.typed_side or not seed.shape:
+            self._begin(self._resized(edges, side))
+        else:
+            wants_room = seed.is_pattern or setup.has_example_seed
+            shape = _roomy(seed.shape, side) if wants_room else seed.shape
+            self._begin(self._changed(edges=edges, shape=shape))
 
     def remove_edges(self) -> None:
-        self._begin(self._with_same_seed(edges=None, shape=None))
+        self._begin(self._changed(edges=None, shape=None))
 
     def set_side(self, side: int) -> None:
+        """Resizes a finite grid. The side also holds for edges that are chosen later."""
         if self.setup.edges:
-            self._begin(self._resized(self.setup.edges, (side,) * self.setup.dims))
+            self._begin(self._resized(self.setup.edges, side))
+        self._side_typed_for = side, self.setup.start.seed
 
     def assign_rule(self, rule: RuleLike) -> None:
         self._assign(self._with_rule(rule))
@@ -182,33 +195,36 @@ class StartEditor:
     def rule_for_life_pattern(self) -> str | None:
         """Life, unless the rule is already one like it."""
         rule = self.setup.rule
-        return None if rule.states == 2 and rule.dims != 1 else "life"
+        return None if rule.states.size == 2 and rule.dims != 1 else "life"
 
     def open_run(self, timeline: Timeline, view: View, step: int, origin: SeedOrigin) -> None:
-        self._origins[timeline.setup] = origin
+        self._origins[timeline.setup.start.seed] = origin
         self._remember()
         self._show(timeline, view, step)
 
     def make_room_to_paint(self) -> None:
         """Goes to the start, and holds the picture's scale so that it keeps still under a brush."""
         wanted = self._player.wanted
-        span = span_holding(2 * max(self.setup.start.reach) + 1, wanted.size.area)
+        span = span_holding(2 * max(self.setup.first_cells.reach) + 1, wanted.size.area)
         view = self._chosen_view().without(*_HIDING_VALUES)
         self._player.go(0, view=view, least_span=wanted.least_span or max(span, _PAINTING_SPAN))
 
     def stop_painting(self) -> None:
         self._player.ask(least_span=0)
 
-    def paint(self, cells: list[Point], value: int, is_new_stroke: bool) -> None:
-        """One Undo takes back a whole stroke. One that changes no cell is no edit."""
-        old = self.setup
-        start = old.start.on(old.rule.background)
+    def paint(self, cells: list[Point], value: int | None, is_new_stroke: bool) -> None:
+        """Sets these cells, or with None erases them, so that the background shows.
+
+        One Undo takes back a whole stroke. One that changes no cell is no edit.
+        """
+        old, first = self.setup, self.setup.true_cells(self.setup.first_cells)
         self._stroke_has_changed &= not is_new_stroke
-        if all(start.value(cell) == value for cell in cells):
+        if all(first.value(cell) == (old.background if value is None else value) for cell in cells):
             return
-        setup = self._with_seed(painted(start, cells, value, self._timeline.memory_limit))
-        if not setup.edges:
-            self._patterns.add(setup)
+        seed = old.start.seed.painted(cells, value, self._timeline.memory_limit)
+        seed = replace(seed, is_pattern=seed.is_pattern or old.has_example_seed)
+        self._side_typed_for = (self.typed_side, seed) if self.typed_side else None
+        setup = self._changed(seed=seed)
         if not self._stroke_has_changed:
             self._remember()
         self._stroke_has_changed = True
@@ -217,7 +233,7 @@ class StartEditor:
     def toggle(self, cells: list[Point], is_new_stroke: bool) -> None:
         """Paints two states. A whole stroke has the opposite of what its first cell held."""
         if is_new_stroke and cells:
-            self._stroke_value = 1 - self.setup.start.value(cells[0])
+            self._stroke_value = 1 - self.setup.first_cells.value(cells[0])
         self.paint(cells, self._stroke_value, is_new_stroke)
 
     def undo(self) -> None:
@@ -235,17 +251,9 @@ class StartEditor:
     def _changed(self, **changes: Any) -> Setup:
         arguments = self.setup.arguments() | changes
         arguments["rule"] = find_rule(arguments["rule"])
-        if not isinstance(arguments["rule"], SharingRule):
+        if not arguments["rule"].shares:
             arguments["background"] = 0
         return make_setup(**arguments, memory_limit=self._timeline.memory_limit)
-
-    def _with_same_seed(self, **changes: Any) -> Setup:
-        setup = self._changed(**changes)
-        if origin := self.origin_of(self.setup):
-            self._origins[setup] = origin
-        if self.setup in self._patterns:
-            self._patterns.add(setup)
-        return setup
 
     def _chosen_view(self) -> View:
         """Without whatever a preset brought, and the person has left as it was."""
@@ -254,25 +262,22 @@ class StartEditor:
 
     def _retune(self, **changes: Any) -> None:
         """Shows the same step of the new run. Play goes on, and a cell stays explained."""
-        setup, step = self._with_same_seed(**changes), self._player.wanted.step
-        if setup.is_like(self.setup):
-            return
-        if self._tuned_at and self._tuned_at[0] is self.setup and step == self._timeline.final_step:
-            step = self._tuned_at[1]  # the last value's run ended before it got there
-        self._remember()
-        self._tuned_at = setup, step
-        self._player.ask(timelines=(self._timeline_for(setup),), step=step)
+        setup, wanted = self._changed(**changes), self._player.wanted
+        if not setup.is_like(self.setup):
+            self._remember()
+            step = wanted.aim or wanted.step
+            self._player.ask(timelines=(self._timeline_for(setup),), step=step, aim=step)
 
     def _with_rule(self, rule: RuleLike) -> Setup:
         """A chosen start stays if it suits the new rule. An example goes with its rule."""
         old, new = self.setup, find_rule(rule)
-        is_same_kind = isinstance(old.rule, SharingRule) == isinstance(new, SharingRule)
+        is_same_kind = old.rule.shares == new.shares
         is_chosen = not old.has_example_seed and not isinstance(old.seed, int)
         has_own_example = np.size(new.example_seed) > 1
         if is_chosen or (is_same_kind and not has_own_example):
             for edges in dict.fromkeys([old.edges, old.edges or new.example_edges]):
                 with suppress(InputError):
-                    return self._with_same_seed(rule=new, params={}, edges=edges)
+                    return self._changed(rule=new, params={}, edges=edges)
         dims, edges, shape = new.dims or 2, new.example_edges, None
         if old.shape and not edges and old.edges != old.rule.example_edges:
             edges, shape = old.edges, (max(old.shape + np.shape(new.example_seed)),) * dims
@@ -284,20 +289,21 @@ class StartEditor:
     ) -> Setup:
         """One value keeps its space. An array brings its shape, and a finite grid its edges."""
         edges = edges or (seed.edges if isinstance(seed, Cells) else None) or self.setup.edges
-        seed = read_seed(seed, self._timeline.memory_limit)
-        if isinstance(seed, int):
+        background = (seed.background if isinstance(seed, Cells) else 0) or self.setup.background
+        seed = Seed.of(seed, self._timeline.memory_limit)
+        if not seed.shape:
             return self._changed(seed=seed)
+        space = {"dims": None, "edges": edges, "shape": None}
         under = self.setup.arguments_under(rule) if rule else {}
-        return self._changed(**under | {"seed": seed, "dims": None, "edges": edges, "shape": None})
+        return self._changed(**under | space | {"seed": seed, "background": background})
 
-    def _resized(self, edges: str, shape: Point) -> Setup:
-        """With that shape, or wider where the start needs it."""
-        seed = self.setup.seed
-        if isinstance(seed, int) or all(map(operator.le, seed.shape, shape)):
-            return self._with_same_seed(edges=edges, shape=shape)
-        background, limit = self.setup.background, self._timeline.memory_limit
-        seed = raised(without_empty_border(raised(seed, -background), limit), background)
-        return self._changed(seed=seed, edges=edges, shape=np.maximum(shape, seed.shape))
+    def _resized(self, edges: str, side: int) -> Setup:
+        """The run on a grid of that side, or on a wider one where the start needs it."""
+        seed, shape = self.setup.start.seed, (side,) * self.setup.dims
+        if seed.shape and not fits(seed.shape, shape):
+            seed = seed.trimmed(self.setup.background)
+            shape = tuple(map(max, shape, seed.shape))
+        return self._changed(seed=seed, edges=edges, shape=shape)
 
     def _assign(self, setup: Setup) -> None:
         """For a program, so it is done when this returns, and keeps the view wherever that fits.
@@ -322,10 +328,14 @@ class StartEditor:
     def _show(self, timeline: Timeline, view: View, step: int | Target) -> None:
         self._player.go(step, timelines=(timeline,), view=view, cell=None)
 
-    def _remember(self) -> None:
+    def _now(self) -> _Earlier:
         wanted, shown = self._player.wanted, self._player.shown
         step = shown.step if wanted.timelines == shown.request.timelines else wanted.step
-        self._history.append(_Earlier(self.setup, wanted.view, step))
+        return _Earlier(self.setup, wanted.view, step)
+
+    def _remember(self, earlier: _Earlier | None = None) -> None:
+        """Keeps the present run, or this earlier one, for Undo."""
+        self._history.append(earlier or self._now())
         sizes = [getattr(earlier.setup.seed, "nbytes", 0) for earlier in self._history]
         while len(sizes) > _UNDO_STEPS or (len(sizes) > 1 and sum(sizes) > _UNDO_BYTES):
             del sizes[0], self._history[0]

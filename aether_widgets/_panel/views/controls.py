@@ -107,6 +107,11 @@ class Wiring:
         """While this box has an error, the run does not move: it would not be what the box says."""
         self._vital_boxes.append(box)
 
+    def halt_for(self, box: CheckedBox) -> None:
+        """Stops the run, if it depends on this box, which has just been given a bad value."""
+        if box in self._vital_boxes:
+            self.player.stop()
+
     def require_valid(self) -> None:
         for box in self._vital_boxes:
             box.require_valid()
@@ -125,7 +130,7 @@ class TextBox:
     def __init__(
         self, wiring: Wiring, name: str, text: str, use: Callable[[str], None], **options: Any
     ) -> None:
-        self._player, self._use_text = wiring.player, use
+        self._wiring, self._player, self._use_text = wiring, wiring.player, use
         self._may_be_blank = False
         self.text = Entry(value=text, description=name, **options)
         self.error = styled(widgets.HTML(), "box-error")
@@ -153,7 +158,7 @@ class TextBox:
             if text.strip() or not self._may_be_blank:
                 self._use_text(text)
         except AetherError as error:
-            self._player.stop()
+            self._wiring.halt_for(self)
             self.text.value = text  # stopping may have shown the model's value
             self._set_error(message_of(error))
         self._player.announce()  # the model may have made something else of it

@@ -137,8 +137,8 @@ class Display:
             int(scene.values[place]),
         )
         text = f"Cell {cell_name(spot.cell)} holds <b>{grouped(value)}</b>"
-        if rule.state_names and rule.may_use_chance:
-            text = f"Cell {cell_name(spot.cell)} is <b>{escape(rule.name_of_state(value))}</b>"
+        if rule.states.are_told_by_name:
+            text = f"Cell {cell_name(spot.cell)} is <b>{escape(rule.states.word_for(value))}</b>"
         if spot.step != scene.step:
             text += f" at step {spot.step:,}"
         left_out = scene.left_out()
@@ -202,11 +202,11 @@ def _status_html(scene: Scene, timeline: Timeline) -> str:
     gap = " " if abs(cells.total) < 10**4 else "<br>"
     count = f'<span class="aw-count">Step {scene.step:,}</span>'
     rule = timeline.setup.rule
-    if rule.state_names and has_populations(rule):
+    if rule.states.names and has_populations(rule):
         populations = named_populations(timeline.setup, populations_of(rule, cells))
         figures = map(_figure, populations, populations.values())
         return f"{count} {badge}<br>{' '.join(figures)}"
-    if rule.states == 2:  # the peak would always be 1
+    if rule.states.size == 2:  # the peak would always be 1
         return f"{count} {badge}<br>{total} {width}"
     if cells.background:
         total = f"{_figure('background', cells.background)} {_figure('excess', cells.total)}"

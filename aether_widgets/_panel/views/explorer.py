@@ -17,6 +17,7 @@ from aether_widgets._base.errors import AetherError, InputError
 from aether_widgets._base.numbers import digits
 from aether_widgets._engine.history.seeker import CACHE_BYTES
 from aether_widgets._engine.history.timeline import Timeline
+from aether_widgets._engine.setup import example_for
 from aether_widgets._engine.storage.cells import Point
 from aether_widgets._engine.storage.integers import MEMORY_LIMIT
 from aether_widgets._panel.model.downloads import Downloads
@@ -29,6 +30,7 @@ from aether_widgets._panel.model.slider_ranges import read_ranges
 from aether_widgets._panel.model.start_editor import StartEditor
 from aether_widgets._panel.views.controls import FoldedSections, styled
 from aether_widgets._panel.views.mirroring import model_trait
+from aether_widgets._panel.views.panel import CARRY_ON
 from aether_widgets._panel.views.parameter_controls import ParameterControls
 from aether_widgets._panel.views.playing_panel import PlayingPanel
 from aether_widgets._panel.views.rule_renewal import RuleRenewal
@@ -37,7 +39,6 @@ from aether_widgets._panel.views.start_controls import RuleAndSeed, StartSection
 from aether_widgets._panel.views.transport import SavedStepOffer
 from aether_widgets._panel.views.view_controls import PlotPicture, SliceControls, ViewSection
 from aether_widgets._pictures.view import make_view, saved_view
-from aether_widgets._rules.catalogue import find_rule
 from aether_widgets._rules.rule import RuleLike
 
 
@@ -64,7 +65,7 @@ class Explorer(PlayingPanel):
         *,
         edges: str | None = None,
         shape: Point | None = None,
-        background: int = 0,
+        background: int | None = None,
         params: Mapping[str, float] | None = None,
         random_seed: int = 0,
         ranges: Mapping[str, tuple[float, float]] | None = None,
@@ -74,12 +75,10 @@ class Explorer(PlayingPanel):
         **view: Any,
     ) -> None:
         if not isinstance(rule, Run):
-            found = find_rule(rule)
+            given: dict[str, Any] = {"rule": rule, "seed": seed, "edges": edges}
             run = Run(
-                found,
-                found.example_seed if seed is None else seed,
-                dims,
-                edges=edges or (found.example_edges if seed is None else None),
+                **example_for(rule, edges) if seed is None else given,
+                dims=dims,
                 shape=shape,
                 params=params,
                 background=background,
@@ -88,7 +87,7 @@ class Explorer(PlayingPanel):
                 cache_bytes=cache_bytes,
             )
         elif any(part is not None for part in (seed, dims, edges, shape, params)) or (
-            (background, random_seed, memory_limit, cache_bytes)
+            (background or 0, random_seed, memory_limit, cache_bytes)
             != (0, 0, MEMORY_LIMIT, CACHE_BYTES)
         ):
             raise InputError(
@@ -106,7 +105,7 @@ class Explorer(PlayingPanel):
         saved_step = (bookmark.step if bookmark else run.reached) if run._as_loaded else None
         super().__init__(request, borrowed=(timeline,) if run is rule else ())
         self._editor = StartEditor(self._player)
-        self._first_shown = self._player.shown
+        self._first_request = self._player.wanted
         self._build(saved_step)
 
     @classmethod
@@ -166,10 +165,11 @@ class Explorer(PlayingPanel):
             self._run = run_of(timeline)
 
     def _advice(self) -> str:
-        shown, first = self._player.shown, self._first_shown
-        if replace(shown.request, size=first.request.size, cell=None) == first.request:
-            return "<b>Run this cell to carry on.</b>"
-        code, needs = recipe_for(shown, self._editor.origin_of(shown.request.timelines[0].setup))
+        wanted, first = self._player.wanted, self._first_request
+        if replace(wanted, size=first.size, cell=None) == first:
+            return CARRY_ON
+        origin = self._editor.origin_of(self._editor.setup)
+        code, needs = recipe_for(wanted, self._player.heading_for, origin)
         return (
             "<b>Running this cell starts again, and replaces this picture.</b> To carry on from "
             f"here, run this in a new cell. {escape(' '.join(needs))}"

@@ -19,6 +19,7 @@ from aether_widgets._pictures.frames import FrameSize, Painter
 from aether_widgets._pictures.scenes import Scene
 from aether_widgets._teaching.records import METADATA_KEY
 
+CARRY_ON = "<b>Run this cell to carry on.</b> After a restart, run the cells above it first."
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 # The still is the output after the widget's. Whichever of the two is of no use is hidden: the still

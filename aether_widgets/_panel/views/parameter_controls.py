@@ -38,7 +38,7 @@ class ParameterControls:
                 slider.show(parameters[name], self._ranges.get(name))
         timelines = (*player.wanted.timelines, *player.shown.request.timelines)
         uses_chance = any(timeline.has_met_chance for timeline in timelines)
-        self._reseed.description = f"Random seed {rule.random_seed}: try another"
+        self._reseed.description = f"Random seed {self._editor.setup.random_seed}: try another"
         set_visible(self._reseed, uses_chance)
         set_visible(self.box, parameters or uses_chance)
 

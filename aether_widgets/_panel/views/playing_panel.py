@@ -40,7 +40,7 @@ class PlayingPanel(MirroringTraits, Panel):
         self._player = player = Player(request, DRIVER, borrowed)
         super().__init__()
         self._wiring = wiring = Wiring(player)
-        self._in_still = player.shown
+        self._in_still, self._is_waiting = player.shown, False
         self._still_alarm = Alarm(player.driver, self._catch_up_still)
         self._displays = [Display(wiring, index) for index in range(len(request.timelines))]
         self._transport = Transport(wiring, self._script)
@@ -106,9 +106,13 @@ class PlayingPanel(MirroringTraits, Panel):
         return self._player.driver.lock
 
     def _plan_still(self) -> None:
-        if self._still_output is None or self._player.shown is self._in_still:
+        player, was_waiting = self._player, self._is_waiting
+        self._is_waiting = player.is_waiting
+        if player.is_waiting or was_waiting:  # a long wait is just when people restart the kernel
+            self._script.advice = self._advice()
+        if self._still_output is None or player.shown is self._in_still:
             return
-        if not self._player.is_playing:
+        if not (player.is_playing or player.is_waiting):
             self._still_alarm.set(_STILL_DELAY_SECONDS)
         elif not self._still_alarm.is_set:
             self._still_alarm.set(_STILL_DELAY_IN_PLAY_SECONDS)

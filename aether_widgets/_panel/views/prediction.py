@@ -21,7 +21,7 @@ from aether_widgets._panel.model.driver import DRIVER
 from aether_widgets._panel.model.player import message_of
 from aether_widgets._panel.views.controls import alert, set_html, styled
 from aether_widgets._panel.views.front_end import Message, Screen, Scripted, Sheet, Surface
-from aether_widgets._panel.views.panel import Panel, still_png
+from aether_widgets._panel.views.panel import CARRY_ON, Panel, still_png
 from aether_widgets._panel.views.rule_renewal import RuleRenewal
 from aether_widgets._pictures.frames import FrameSize, Painter
 from aether_widgets._pictures.scenes import Scene, grid_table, tight_scene
@@ -171,7 +171,7 @@ class Prediction(Panel):
         return self._png
 
     def _advice(self) -> str:
-        return "<b>Run this cell to carry on.</b>"
+        return CARRY_ON
 
     def _still_html(self) -> str:
         """The entries, from the first question on."""
@@ -193,7 +193,7 @@ def reasons_html(question: Question, record: PredictionRecord) -> str:
     reasons: list[str] = []
     for cell in wrong[:_EXPLAINED_CELLS]:
         entered = escape(what_was_entered(record.entries.get(cell, "")))
-        explanation = explain_cell(question.setup.rule, question.given, question.step, cell)
+        explanation = explain_cell(question.setup, question.given, question.step, cell)
         reasons.append(
             f"<details{'' if reasons else ' open'}><summary>Cell {cell_name(cell)}: {entered}"
             f"</summary>{explanation_html(explanation)}</details>"

@@ -8,10 +8,10 @@ import ipywidgets as widgets
 from aether_widgets._base.errors import InputError
 from aether_widgets._base.platform import IN_BROWSER
 from aether_widgets._engine.setup import Setup
-from aether_widgets._panel.model.downloads import Download, Downloads, possible_downloads
+from aether_widgets._panel.model.downloads import Download, Downloads, label_of, possible_downloads
 from aether_widgets._panel.model.links import link_query
 from aether_widgets._panel.model.recipes import recipe_for
-from aether_widgets._panel.model.requests import Response
+from aether_widgets._panel.model.requests import Request
 from aether_widgets._panel.model.start_editor import StartEditor
 from aether_widgets._panel.views.controls import ProgressRow, Wiring, close_parts, styled
 from aether_widgets._panel.views.front_end import LinkBox, Message
@@ -23,31 +23,32 @@ class SaveSection:
     def __init__(self, wiring: Wiring, editor: StartEditor, downloads: Downloads) -> None:
         self._player, self._editor, self._downloads = wiring.player, editor, downloads
         self._kind = kind = widgets.Dropdown(description="File")
-        self._offered_for: Setup | None = None
+        self._offered_for: tuple[Setup, bool] | None = None
         start = wiring.if_valid(lambda: downloads.start(kind.value))
         self._hint, self._recipe = styled(widgets.HTML(), "hint"), widgets.HTML()
-        self._described: Response | None = None
+        self._described: tuple[Request, int] | None = None
         download = wiring.button(start, "Download", icon="download")
         link = [LinkRow(wiring).box] if IN_BROWSER else []  # only there can it be part of a site
         self.box = widgets.VBox([*link, kind, download, self._hint, self._recipe])
         wiring.follow(self._update)
 
     def _update(self) -> None:
-        shown = self._player.shown
-        setup = shown.request.timelines[0].setup
-        if setup is not self._offered_for:
-            self._offered_for, kinds, chosen = setup, possible_downloads(setup), self._kind.value
-            self._kind.options = kinds
+        wanted, step, setup = self._player.wanted, self._player.heading_for, self._editor.setup
+        if (setup, wanted.view.solid) != self._offered_for:
+            self._offered_for = setup, wanted.view.solid
+            kinds, chosen = possible_downloads(setup), self._kind.value
+            self._kind.options = [(label_of(kind, wanted.view), kind) for kind in kinds]
             self._kind.value = chosen if chosen in kinds else kinds[0]
         if self._player.is_playing:
             self._hint.value, self._described = "Pause to get the Python for this picture.", None
             self._recipe.value = ""
             return
-        flight = " “All slices” is a flight through this step." if setup.dims > 2 else ""
+        is_flight = setup.dims > 2 and not wanted.view.solid
+        flight = " “All slices” is a flight through this step." if is_flight else ""
         self._hint.value = f"A movie covers steps 0 to {self._downloads.movie_end:,}.{flight}"
-        if shown is not self._described:
-            self._described = shown
-            code, needs = recipe_for(shown, self._editor.origin_of(setup))
+        if (wanted, step) != self._described:
+            self._described = wanted, step
+            code, needs = recipe_for(wanted, step, self._editor.origin_of(setup))
             first = f"First: {escape(' '.join(needs))}" if needs else ""
             self._recipe.value = (
                 f'To see this again:<code class="aw-code" tabindex="0">{escape(code)}</code>{first}'
@@ -73,11 +74,7 @@ class LinkRow:
         self.box.query, self.box.obstacle = query, obstacle
 
     def _query(self) -> str:
-        """Of what was last asked for, even if that is still being computed."""
-        wanted = self._player.wanted
-        return link_query(
-            wanted, wanted.step if isinstance(wanted.step, int) else self._player.step
-        )
+        return link_query(self._player.wanted, self._player.heading_for)
 
     def _send_link(self, _: Message) -> None:
         self.box.send({"query": self._query()})

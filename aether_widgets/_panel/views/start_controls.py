@@ -29,8 +29,7 @@ from aether_widgets._panel.views.controls import (
 from aether_widgets._panel.views.display import Display
 from aether_widgets._panel.views.front_end import Message, Upload
 from aether_widgets._rules.catalogue import IN_MENUS, find_rule
-from aether_widgets._rules.custom import as_given
-from aether_widgets._rules.rule import Rule, SharingRule
+from aether_widgets._rules.rule import Rule
 
 _ROOM_FOR_A_NUMBER = 9
 _ANY_EDGES = ("None: infinite", None), ("Wrap around", "wrap")
@@ -54,7 +53,7 @@ class RuleAndSeed:
 
     def _update(self) -> None:
         setup, rule = self._editor.setup, self._editor.setup.rule
-        given = as_given(rule)
+        given = rule.as_given
         if all(choice != given for _, choice in self.rule.options):
             title = f"Your rule: {rule.name}" if rule.is_custom else rule.title
             self.rule.options = list((dict(self.rule.options) | {title: given}).items())
@@ -101,6 +100,7 @@ class StartSection:
         wiring.on_change(self._edges, wiring.if_valid(self._set_edges))
         hint = "Of a finite grid or a random region"
         self._side = NumberBox(wiring, "Side", "21", editor.set_side, (1, None), tooltip=hint)
+        self._side_note = styled(widgets.HTML(), "hint")
         hint = "What all other cells hold at first"
         self._background = NumberBox(wiring, "Background", "0", editor.set_background, tooltip=hint)
         self._lowest, self._highest = (
@@ -132,6 +132,7 @@ class StartSection:
                 self._dims,
                 self._edges,
                 self._side.box,
+                self._side_note,
                 self._range,
                 row(random, upload, self._undo),
                 file_messages.note,
@@ -141,18 +142,18 @@ class StartSection:
 
     def _update(self) -> None:
         setup = self._editor.setup
-        edges = _EDGES_FOR_SHARING if isinstance(setup.rule, SharingRule) else _EDGES_FOR_STATES
+        edges = _EDGES_FOR_SHARING if setup.rule.shares else _EDGES_FOR_STATES
+        set_visible(self._edges, setup.rule.obeys_edges)
         if self._edges.options != edges:
             self._edges.options = edges
         self._dims.value, self._edges.value = setup.dims, setup.edges
-        set_visible(self._background.box, isinstance(setup.rule, SharingRule))
+        set_visible(self._background.box, setup.rule.shares)
         if setup is not self._shown_for:
             self._background.show(as_typed(setup.background, "^"))
-        if setup.shape and (setup is not self._shown_for or not self._side.error.value):
-            self._side.show(str(max(setup.shape)))
+        self._update_side(setup)
         self._undo.disabled = not self._editor.can_undo
         self._dims.disabled = setup.rule.dims is not None
-        set_visible(self._range, not setup.rule.states)
+        set_visible(self._range, not setup.rule.states.size)
         self._update_brush(setup.rule)
         if setup is not self._shown_for:
             self._shown_for = setup
@@ -166,10 +167,23 @@ class StartSection:
             if not is_its_run or (wanted.step, wanted.view.options()) != (chosen.step, chosen.view):
                 self._preset.value = None
 
+    def _update_side(self, setup: Setup) -> None:
+        """A typed side stays in its box even if the start is too wide for it, for Random region."""
+        typed, side = self._editor.typed_side, max(setup.shape or [0])
+        is_too_small = typed and typed < side
+        note = f"This start needs a side of {side:,}. A random region will have {typed}."
+        set_html(self._side_note, note if is_too_small else "")
+        if (
+            side
+            and not is_too_small
+            and (setup is not self._shown_for or not self._side.error.value)
+        ):
+            self._side.show(str(side))
+
     def _update_brush(self, rule: Rule) -> None:
         """Two states need no choice, since a stroke turns one into the other."""
         count = len(state_columns(rule))
-        choices = tuple((rule.name_of_state(state), state) for state in range(count))
+        choices = tuple((rule.states.label_of(state), state) for state in range(count))
         if choices != self._state.options:
             self._state.options = choices
             self._state.value = 1 if choices else None
@@ -192,7 +206,7 @@ class StartSection:
             self._editor.remove_edges()
 
     def _randomise(self) -> None:
-        states = self._editor.setup.rule.states
+        states = self._editor.setup.rule.states.size
         bounds = (0, states - 1) if states else (self._lowest.read(), self._highest.read())
         self._editor.randomise(self._side.read(), *bounds)
 
@@ -205,8 +219,8 @@ class StartSection:
 
     def _paint(self, cells: list[Point], is_new_stroke: bool) -> None:
         if self._tool.value == "erase":
-            self._editor.paint(cells, self._editor.setup.background, is_new_stroke)
-        elif self._editor.setup.rule.states == 2:
+            self._editor.paint(cells, None, is_new_stroke)
+        elif self._editor.setup.rule.states.size == 2:
             self._editor.toggle(cells, is_new_stroke)
         else:
             value = self._state.value if self._state.options else self._brush.read()

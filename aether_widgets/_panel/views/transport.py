@@ -81,8 +81,7 @@ class Transport:
 
     def _update(self) -> None:
         player = self._player
-        wanted = player.wanted.step
-        step = wanted if isinstance(wanted, int) and not player.is_playing else player.step
+        step = player.step if player.is_playing else player.heading_for
         if step != self._held_at:  # a held slider is neither pulled back nor stretched
             self._held_at = None
             self._move_slider(step)

@@ -9,7 +9,6 @@ import itertools
 import os
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -22,8 +21,9 @@ from aether_widgets._engine.stepping.compiled.backend import (
 )
 from aether_widgets._engine.storage.cells import MAX_DIMS
 from aether_widgets._engine.storage.integers import MACHINE_TYPES, DType
+from aether_widgets._rules.array_form import ArrayForm
 from aether_widgets._rules.catalogue import BUILT_IN
-from aether_widgets._rules.rule import ArrayForm, Rule, SharingRule
+from aether_widgets._rules.rule import Rule
 
 _WORTH_COMPILING_SECONDS = 0.015
 
@@ -89,14 +89,14 @@ def _make_look_up(_: DType) -> Callable[[int], object]:
 LOOK_UP = Kernels(_make_look_up)  # for every next-state rule, and only in bytes
 
 
-def compile_ahead(rule: Rule, dims: int) -> bool:
+def compile_ahead(rule: Rule, dims: int, background: int = 0) -> bool:
     """Compiles every width now, for measurements and tests. False if that is not possible."""
     kernels: Kernels[Any] = LOOK_UP
     widths = MACHINE_TYPES[:1]
-    if isinstance(rule, SharingRule):
-        if rule.array_form is None:
+    if rule.shares:
+        if (stepping := rule.as_sharing().stepping(dims, background)) is None:
             return False
-        kernels, widths = kernels_for(rule.stepping(dims).form, dims), MACHINE_TYPES
+        kernels, widths = kernels_for(stepping.form, dims), MACHINE_TYPES
     kernels.note_numpy_work(widths[0], _WORTH_COMPILING_SECONDS)
     return all(kernels.for_width(dtype) for dtype in widths)
 
@@ -157,9 +157,10 @@ class PrebuiltKernel:
 def _built_in_forms() -> dict[ArrayForm, str]:
     """With a name for each. A rule that sees only differences has the same on any background."""
     return {
-        replace(rule, background=background).stepping(1).form: name + "-background" * background
+        stepping.form: name + "-background" * background
         for name, rule in BUILT_IN.items()
         for background in (1, 0)
+        if (stepping := rule.stepping(1, background))
     }
 
 

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from aether_widgets._engine.setup import Setup
 from aether_widgets._engine.stepping.answer_table import DirectIndex, Entries
 from aether_widgets._engine.storage.cells import Block
 from aether_widgets._engine.storage.integers import Array
 from aether_widgets._rules.chance import row_key, step_key
 from aether_widgets._rules.neighbourhood import Neighbourhood
-from aether_widgets._rules.rule import Rule
 
 LANES = 32  # cells at a time. No row may be shorter.
 
@@ -52,17 +52,18 @@ def look_up(
     kernel: Callable[[int], object],
     surrounded: Array,
     block: Block,
-    rule: Rule,
+    setup: Setup,
     step: int,
     index: DirectIndex,
     entries: Entries,
 ) -> tuple[Array, bool, bool]:
     """The block's next values, whether chance had a say, and whether every cell is settled."""
+    rule = setup.rule.cell_by_cell()
     neighbours, length = rule.neighbours_in(len(block.shape)), block.shape[-1]
     row_starts, first_cells, distances = _rows_of(block, neighbours, rule.radius)
     new, row_keys = np.empty(block.shape, np.int8), np.empty(len(row_starts), np.uint64)
     if has_odds := len(entries.drawn):
-        row_keys[:] = row_key(step_key(rule.random_seed, step), list(first_cells))
+        row_keys[:] = row_key(step_key(setup.random_seed, step), list(first_cells))
     digits, high_digits = len(distances), len(distances) // 2
     numbers = (
         *(len(row_starts), length, digits, index.base),

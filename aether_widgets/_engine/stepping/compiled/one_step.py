@@ -18,8 +18,8 @@ from aether_widgets._engine.stepping.compiled.backend import (
 from aether_widgets._engine.stepping.compiled.instructions import INDEX, Code, Memory, Variable
 from aether_widgets._engine.stepping.workspace import counted
 from aether_widgets._engine.storage.layout import OUTSIDE
+from aether_widgets._rules.array_form import ArrayForm
 from aether_widgets._rules.neighbourhood import von_neumann
-from aether_widgets._rules.rule import ArrayForm
 
 _ENTRY = ir.IntType(32)
 

@@ -27,7 +27,7 @@ from aether_widgets._engine.stepping.compiled.instructions import (
     new_kernel,
 )
 from aether_widgets._engine.stepping.compiled.one_step import Findings, OneStep
-from aether_widgets._rules.rule import ArrayForm
+from aether_widgets._rules.array_form import ArrayForm
 
 # A wait of several steps' length means that some worker has lost its core.
 _LEAST_PATIENCE, _LOOKS_FOR_EACH_BLOCK = 200_000, 100

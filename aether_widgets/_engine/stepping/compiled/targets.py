@@ -11,7 +11,7 @@ from aether_widgets._engine.stepping.compiled.backend import FUNCTION_NAME, WEBA
 from aether_widgets._engine.stepping.compiled.look_up_loop import write_look_up_loop
 from aether_widgets._engine.stepping.compiled.step_loop import write_step_loop
 from aether_widgets._engine.storage.integers import DType
-from aether_widgets._rules.rule import ArrayForm
+from aether_widgets._rules.array_form import ArrayForm
 
 _OPTIMISATION_LEVEL = 2
 # In more dimensions rows are short, and most of a longer vector would be padding.
