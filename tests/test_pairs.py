@@ -9,6 +9,7 @@ import itertools
 import json
 import random
 import re
+from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
@@ -296,10 +297,11 @@ class Trial:
         assert (run.background, run.params) == (self.choice.background, self.run.params)
 
     def assert_is_the_picture(self, panel):
-        self.assert_is_the_run(panel.run)
-        assert (panel.step, panel.view) == (self.step, self.hands.panel.view)
-        assert panel._player.shown.scenes[0].title == self.hands.panel._player.shown.scenes[0].title
-        panel.close()
+        with closing(panel):
+            self.clock.settle()
+            self.assert_is_the_run(panel.run)
+            assert (panel.step, panel.view) == (self.step, self.hands.panel.view)
+            assert np.array_equal(Hands(panel).cell_colours(), self.hands.cell_colours())
 
     def download(self, kind):
         """The file, or None if the panel says why it cannot be made."""
@@ -348,9 +350,7 @@ def through_a_link(trial, _):
         with pytest.raises(aw.InputError, match="cannot hold your own rule"):
             make()
         return
-    panel = LinkedExplorer(make())
-    trial.clock.settle()
-    trial.assert_is_the_picture(panel)
+    trial.assert_is_the_picture(LinkedExplorer(make()))
 
 
 def through_values(trial, folder):
@@ -379,25 +379,13 @@ def through_a_pattern(trial, folder):
     elif (content := trial.download("Pattern (RLE)")) is None:
         assert re.search("RLE cannot", trial.hands.problem)
     else:
-        (folder / "pattern.rle").write_bytes(content)
-        assert (
-            main(
-                [
-                    "run",
-                    *(() if b"rule" in content else ["spread"]),
-                    "--grid",
-                    str(folder / "pattern.rle"),
-                    "--step",
-                    "0",
-                    "-o",
-                    str(folder / "again.npy"),
-                ]
-            )
-            == 0
-        )
-        assert np.array_equal(
-            np.load(folder / "again.npy").squeeze(), np.squeeze(trial.run[trial.step])
-        )
+        path, grid = folder / "pattern.rle", trial.run[trial.step]
+        path.write_bytes(content)
+        if not isinstance(trial.choice.rule, str):
+            assert np.array_equal(aw.read_grid(path), np.atleast_2d(grid))
+            return
+        assert main(["run", f"--grid={path}", "--step=1", f"--output={folder / 'next.npy'}"]) == 0
+        assert np.array_equal(np.load(folder / "next.npy"), trial.run[trial.step + 1])
 
 
 def through_a_picture(trial, folder):

@@ -1,12 +1,10 @@
 """`aether-widgets site`, as a teacher uses it. `test_site_visits.py` opens what it builds."""
 
 import json
-import os
 import socket
 import subprocess
 import sys
 import tarfile
-import time
 import urllib.request
 import zipfile
 
@@ -122,19 +120,12 @@ def test_an_edit_made_during_the_build_is_kept_and_litter_stops_nothing(tmp_path
     assert (site / "index.html").read_text() == "mine"
 
 
-@pytest.mark.parametrize("touched", [None, "index.html", "notebooks/week1.ipynb"])
-def test_a_site_that_has_no_digests_is_replaced_only_if_untouched(tmp_path, touched):
-    publish(tmp_path, "index.html", "files/a.ipynb", "notebooks/jupyter-lite.ipynb")
-    manifest = {"made": ["files", "index.html", "notebooks"], "published": ["files/a.ipynb"]}
-    (tmp_path / "aether-site.json").write_text(json.dumps(manifest))
-    if touched:
-        (tmp_path / touched).write_text("mine")
-        os.utime(tmp_path / touched, (time.time() + 5,) * 2)
-        with pytest.raises(aw.InputError, match=f"lost: {touched}"):
-            publish(tmp_path, "index.html")
-    else:
-        publish(tmp_path, "index.html")
-        assert names_in(tmp_path) == {"aether-site.json", "index.html"}
+def test_a_site_that_has_no_digests_is_left_as_it_is(tmp_path):
+    publish(tmp_path, "index.html")
+    (tmp_path / "aether-site.json").write_text(json.dumps({"made": ["index.html"]}))
+    with pytest.raises(aw.InputError, match="Name a new or empty folder"):
+        publish(tmp_path, "index.html", "other.html")
+    assert names_in(tmp_path) == {"aether-site.json", "index.html"}
 
 
 def test_only_what_an_earlier_build_made_is_replaced(tmp_path):

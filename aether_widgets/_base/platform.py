@@ -38,7 +38,6 @@ def _replaced(data: Any, old: Any, new: Any) -> Any:
     return new if data is old else data
 
 
-def static_text(package: str, *names: str) -> str:
-    """The files in a package's `static` folder, one after another."""
-    folder = resources.files(package) / "static"
-    return "\n".join((folder / name).read_text("utf-8") for name in names)
+def static_text(package: str, name: str) -> str:
+    """Reads a file in a package's `static` folder."""
+    return (resources.files(package) / "static" / name).read_text("utf-8")

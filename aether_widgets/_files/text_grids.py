@@ -189,24 +189,16 @@ def _require_count(count: int, height: int, width: int) -> None:
 
 
 def _parse_picture(header: re.Match[str], notes: list[str]) -> Array:
-    from PIL import Image
-
-    body = header.string[header.end(3) :]
-    count = len("".join(body.split())) if header[1] == "1" else len(body.split()) - 1
-    _require_count(count, int(header[3]), int(header[2]))  # Pillow would drop any that are over
-    try:
-        picture = Image.open(io.BytesIO(header.string.encode()), formats=["PPM"])
-        shades: Array = np.array(picture, np.int64)
-    except (OSError, ValueError) as error:
-        raise InputError("this PBM or PGM picture is damaged.") from error
-    if header[1] == "1":
-        notes.append("Read as a PBM picture, in which black is 1.")
-        return 1 - shades
-    notes.append("Read as a PGM picture, in which black is 0.")
-    white = int(header[4])
-    stretched = 255 if white <= 255 else 65535  # Pillow's white. No two shades become one.
-    as_written: Array = (shades * white + stretched // 2) // stretched
-    return as_written
+    """A PBM picture has a digit for each cell. A PGM one gives white's value, and then numbers."""
+    is_grey, width, height = header[1] == "2", int(header[2]), int(header[3])
+    words = header.string[header.end(3) :].split()
+    white, shades = (int(header[4] or 0), words[1:]) if is_grey else (1, list("".join(words)))
+    _require_count(len(shades), height, width)
+    if not all(shade.isdecimal() and len(shade) < 9 and int(shade) <= white for shade in shades):
+        raise InputError("this PBM or PGM picture is damaged.")
+    kind, black = ("PGM", 0) if is_grey else ("PBM", 1)
+    notes.append(f"Read as a {kind} picture, in which black is {black}.")
+    return np.fromiter(map(int, shades), np.int64).reshape(height, width)
 
 
 def _parse_esri(header: re.Match[str], notes: list[str]) -> Array:

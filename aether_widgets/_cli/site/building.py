@@ -20,7 +20,7 @@ from aether_widgets._base.errors import InputError
 from aether_widgets._base.platform import static_text
 from aether_widgets._cli.messages import report
 from aether_widgets._cli.site.distribution import copy_distribution
-from aether_widgets._cli.site.jupyterlite import build_apps, require_tools, scripts_folder
+from aether_widgets._cli.site.jupyterlite import build_apps, require_tools
 from aether_widgets._cli.site.published_files import PublishedFiles, imports_in, title_of
 from aether_widgets._cli.site.site_folder import replacing_site
 from aether_widgets._cli.site.wheels import write_wheels
@@ -70,17 +70,19 @@ def build_site(
         report("Compiling the rules for the browser")
         wheels = write_wheels(scratch / "wheels", report)
         report("Building JupyterLite")
-        build_apps(site, scratch, contents, wheels, scratch / "pyodide" if pyodide else None)
-        write_front_page(site, contents)
+        scripts = build_apps(
+            site, scratch, contents, wheels, scratch / "pyodide" if pyodide else None
+        )
+        write_front_page(site, contents, scripts)
 
 
-def write_front_page(site: Path, contents: Path) -> None:
+def write_front_page(site: Path, contents: Path, scripts: str) -> None:
     preset = PRESETS[FRONT_PRESET]
     save_image(preset.run()[preset.step], site / "poster.png", cell_pixels=1, **preset.view)
     page = Template(static_text(__package__, "front.html")).substitute(
         style=static_text(__package__, "front.css"),
         script=static_text(__package__, "front.js"),
-        scripts=scripts_folder(),
+        scripts=scripts,
         lessons="\n".join(_links(contents)),
     )
     (site / "index.html").write_text(page, "utf-8")

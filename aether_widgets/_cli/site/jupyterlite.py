@@ -12,6 +12,7 @@ from typing import Any
 
 from aether_widgets._base.errors import AetherError
 from aether_widgets._base.platform import static_text
+from aether_widgets._base.scripts import EXTENSION_NAME, write_extension
 from aether_widgets._cli.site.distribution import ENTRY_SCRIPT, PRELOADED
 
 _TOOLS = ("jupyterlite_core", "jupyterlite_pyodide_kernel", "wheel")
@@ -21,10 +22,8 @@ _EXTENSIONS = {
     "jupyterlab_widgets": "@jupyter-widgets/jupyterlab-manager",
     "jupyterlite_pyodide_kernel": "@jupyterlite/pyodide-kernel-extension",
 }
-_OWN_EXTENSION = "aether-widgets"
-# It is JupyterLab's, with the site's scripts added and the site's plugin.js in place of its own.
-_LAB_EXTENSION = Path(__file__).parents[2] / "_panel" / "labextension"
-_SCRIPT_FOLDERS = _LAB_EXTENSION / "static", Path(__file__).with_name("static")
+# The site's extension is JupyterLab's with these added. Their plugin.js takes the place of its own.
+_SITE_SCRIPTS = Path(__file__).with_name("static")
 _KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension:kernel"
 # Pyodide looks for a wheel from the kernel's script, in extensions/@jupyterlite/<name>/static.
 _FROM_KERNEL_TO_SITE = "../../../../"
@@ -60,14 +59,10 @@ def require_tools() -> None:
         )
 
 
-def scripts_folder() -> str:
-    """From the top of a site."""
-    return f"extensions/{_OWN_EXTENSION}/{_scripts_within_extension()}"
-
-
 def build_apps(
     site: Path, scratch: Path, contents: Path, wheels: list[Path], pyodide: Path | None
-) -> None:
+) -> str:
+    """Builds the site's apps. Returns the folder of its scripts, from the top of the site."""
     source = scratch / "lite"
     packages = [*PRELOADED, *map(_address_of, wheels)]
     kernel: dict[str, Any] = {"loadPyodideOptions": {"packages": packages}}
@@ -81,7 +76,8 @@ def build_apps(
         settingsOverrides=_SETTINGS,
     )
     _write_config(source / "repl", **_FRONT_PAGE_CONSOLE)
-    extensions = [*map(_installed_extension, _EXTENSIONS), _write_own_extension(scratch)]
+    scripts = write_extension(scratch / EXTENSION_NAME, _SITE_SCRIPTS)
+    extensions = [*map(_installed_extension, _EXTENSIONS), scratch / EXTENSION_NAME]
     _run_jupyterlite(source, contents, extensions, site)
 
     shutil.copytree(wheels[0].parent, site / "wheels")
@@ -91,6 +87,7 @@ def build_apps(
     for page in site.glob("*/index.html"):
         script = f"<head>\n<script>{static_text(__package__, 'fresh.js')}</script>"
         page.write_text(page.read_text("utf-8").replace("<head>", script, 1), "utf-8")
+    return f"extensions/{EXTENSION_NAME}/{scripts}"
 
 
 def _address_of(wheel: Path) -> str:
@@ -111,27 +108,6 @@ def _installed_extension(package: str) -> Path:
         if path.as_posix().endswith(ending):
             return Path(path.locate()).resolve().parent
     raise AetherError(f"The browser's part of {package} is missing. Install {package} again.")
-
-
-def _write_own_extension(scratch: Path) -> Path:
-    folder, scripts = scratch / _OWN_EXTENSION, _scripts_within_extension()
-    (folder / scripts).mkdir(parents=True)
-    for name, script in _own_scripts().items():
-        (folder / scripts / name).write_bytes(script)
-    package = json.loads((_LAB_EXTENSION / "package.json").read_bytes())
-    package["jupyterlab"]["_build"]["load"] = f"{scripts}/entry.js"
-    (folder / "package.json").write_text(json.dumps(package), "utf-8")
-    return folder
-
-
-def _own_scripts() -> dict[str, bytes]:
-    paths = (path for folder in _SCRIPT_FOLDERS for path in sorted(folder.glob("*.js")))
-    return {path.name: path.read_bytes() for path in paths}
-
-
-def _scripts_within_extension() -> str:
-    """Named by their content, so that a browser never mixes them with an earlier site's."""
-    return f"static/{hashlib.sha256(b''.join(_own_scripts().values())).hexdigest()[:12]}"
 
 
 def _run_jupyterlite(source: Path, contents: Path, extensions: list[Path], site: Path) -> None:

@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from aether_widgets._base.errors import InputError
 from aether_widgets._files.disk import write_text
@@ -59,7 +58,10 @@ def _untouched_build_in(folder: Path) -> set[str]:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         made = {Path(name).name for name in manifest["made"]}
-        touched = sorted(_touched_in(folder, made, manifest))
+        built = set(manifest["digests"])
+        touched = sorted(
+            name for name, now in _digests_in(folder, made).items() if now not in built
+        )
     except (OSError, ValueError, KeyError, TypeError):
         raise InputError(
             f"{folder} is not an earlier site, so it is left as it is. Name a new or empty folder."
@@ -72,21 +74,6 @@ def _untouched_build_in(folder: Path) -> set[str]:
             "To publish notebooks of your own, use --notebooks."
         )
     return made
-
-
-def _touched_in(folder: Path, made: set[str], manifest: Any) -> Iterator[str]:
-    digests = _digests_in(folder, made)
-    if "digests" in manifest:
-        built = set(manifest["digests"])
-        yield from (name for name, digest in digests.items() if digest not in built)
-        return
-    # A site of the first format has only the names of its lessons, and the time that it was built.
-    built_at, lessons = (folder / MANIFEST).stat().st_mtime, manifest["published"]
-    for name in digests:
-        is_notebook = name.endswith(".ipynb") and not name.endswith("jupyter-lite.ipynb")
-        is_added = (is_notebook or name.startswith("files/")) and name not in lessons
-        if is_added or (folder / name).lstat().st_mtime > built_at:
-            yield name
 
 
 def _digests_in(folder: Path, tops: set[str]) -> dict[str, str]:

@@ -198,6 +198,7 @@ class Downloads:
         player, kind = self._player, DOWNLOAD_KINDS[kind_name]
         if len(self.in_progress) >= MOST_DOWNLOADS:
             raise InputError(f"{MOST_DOWNLOADS} downloads are being made. Wait, or cancel one.")
+        player.dismiss_problem()  # or the last download's refusal would seem to be this one's
         if player.is_playing:
             player.stop()
         request = player.wanted

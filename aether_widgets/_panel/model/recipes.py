@@ -68,8 +68,10 @@ def _written_out(setup: Setup) -> str | None:
     values, is_set = setup.seed, setup.start.seed.is_set
     if isinstance(values, int):
         return as_typed(values, "**")
-    if is_set is None:  # with no background, its zeros need not be written
-        is_set = (values != 0) | bool(setup.background)
+    if is_set is None:  # a large array's zeros need not be written, unless they cover a background
+        is_set = (values != 0) | bool(setup.background or values.size <= _LISTED_SOURCES)
+        if is_set.all():
+            return repr(values.tolist()) if values.size <= _LISTED_CELLS else None
     # `sources` makes every side odd, which a finite grid with an even side could not hold.
     has_odd_sides = all(side % 2 for side in setup.shape or ())
     if has_odd_sides and 0 < np.count_nonzero(is_set) <= _LISTED_SOURCES:

@@ -1,17 +1,20 @@
 """The few widgets that need code in the browser."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import anywidget
 import traitlets
 
 from aether_widgets._base.platform import from_page, static_text, to_page
+from aether_widgets._base.scripts import widget_module
 from aether_widgets._files.grid_files import MAX_FILE_BYTES
 from aether_widgets._pictures.encoding import compact_picture, frame_svg, png_of
 from aether_widgets._pictures.frames import Frame, FrameSize
 from aether_widgets._pictures.scenes import Scene
 
+_STATIC = Path(__file__).with_name("static")
 _LARGEST_RUN_BYTES = 2_000_000_000
 Message = dict[str, Any]
 
@@ -36,9 +39,7 @@ class Scripted(anywidget.AnyWidget):
 class PanelScript(Scripted):
     """Looks after the whole panel that it is in: its style, keys, names and link to the kernel."""
 
-    _esm = static_text(
-        __package__, "typing.js", "buttons.js", "slider.js", "naming.js", "notebook.js", "panel.js"
-    )
+    _esm = widget_module(_STATIC / "panel.js")
     _css = static_text(__package__, "panel.css")
     panel_id = traitlets.Unicode().tag(sync=True)
     still: Any = _shared_dict()  # the output that a saved notebook should have
@@ -51,7 +52,7 @@ class PanelScript(Scripted):
 class Entry(Scripted):
     """A box for text. Only the kernel sets `value`: what is typed comes as a message."""
 
-    _esm = static_text(__package__, "entry.js")
+    _esm = widget_module(_STATIC / "entry.js")
     description = traitlets.Unicode().tag(sync=True)
     placeholder = traitlets.Unicode().tag(sync=True)
     value = traitlets.Unicode().tag(sync=True)
@@ -60,7 +61,7 @@ class Entry(Scripted):
 class Screen(Scripted):
     """Shows frames, reports each one shown, and passes on its size, the pointer and the keys."""
 
-    _esm = static_text(__package__, "pointer.js", "screen.js")
+    _esm = widget_module(_STATIC / "screen.js")
     frame: Any = _shared_dict()
     is_interactive = traitlets.Bool(True).tag(sync=True)
     is_painting = traitlets.Bool(False).tag(sync=True)
@@ -86,21 +87,21 @@ class Screen(Scripted):
 class Sheet(Scripted):
     """The boxes and buttons of a prediction. It stores the entries in the notebook by itself."""
 
-    _esm = static_text(__package__, "notebook.js", "answers.js", "sheet.js")
+    _esm = widget_module(_STATIC / "sheet.js")
     sheet: Any = _shared_dict()
 
 
 class Upload(Scripted):
     """Unlike `FileUpload`, it sends a file in parts, and one that is too large not at all."""
 
-    _esm = static_text(__package__, "upload.js")
+    _esm = widget_module(_STATIC / "upload.js")
     limits: Any = traitlets.Dict({"run": _LARGEST_RUN_BYTES, "grid": MAX_FILE_BYTES}).tag(sync=True)
 
 
 class LinkBox(Scripted):
     """A link to a site's front page, or the `obstacle` to making one."""
 
-    _esm = static_text(__package__, "link.js")
+    _esm = widget_module(_STATIC / "link.js")
     query = traitlets.Unicode().tag(sync=True)
     obstacle = traitlets.Unicode().tag(sync=True)
 

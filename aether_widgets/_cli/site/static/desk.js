@@ -5,7 +5,7 @@ import { Store, askToKeepStorage, people } from "./store.js";
 
 const WORK = { format: "aether-widgets work", version: 1 }; // see docs/formats.md
 const LARGEST_FILE_BYTES = 100e6;
-const [who, lessons, own, tools, news] = ["#who", "#lesson-list", "#own-list", "#tools", "#news"].map((id) => document.querySelector(id));
+const [who, lessons, own, tools, news, picker] = ["who", "lesson-list", "own-list", "tools", "news", "picker"].map((id) => document.getElementById(id));
 const stores = {};
 const storeOf = (person) => (stores[person.store] ??= watched(new Store(person.store)));
 
@@ -83,18 +83,17 @@ async function show() {
   const files = person ? await storeOf(person).all() : [];
   const notebooks = new Set(files.filter(({ type }) => type === "notebook").map(({ path }) => path));
   who.replaceChildren(...whoIsWorking(person));
-  for (const lesson of lessons.children) {
-    const [{ path }, link] = [lesson.dataset, lesson.firstChild];
+  for (const lesson of lessons.querySelectorAll("li")) {
+    const [{ path }, link] = [lesson.dataset, lesson.querySelector("a")];
     const afresh = button("Start afresh", () => startAfresh(storeOf(person), path, link.text), { ariaLabel: `Start afresh: ${link.text}` });
     lesson.replaceChildren(link, notebooks.delete(path) ? afresh : "");
   }
   const linkTo = (path) => element("a", { href: `notebooks/index.html?path=${encodeURIComponent(path)}`, target: "_blank", rel: "opener" }, path);
   own.replaceChildren(...[...notebooks].map((path) => element("li", {}, linkTo(path))));
-  own.parentNode.hidden = !notebooks.size;
+  own.parentElement.hidden = !notebooks.size;
   tools.replaceChildren(files.length ? button("Download my work", () => download(person)) : "", button("Bring my work here", () => picker.click()));
 }
 
-const picker = document.querySelector("#picker");
 if (window.parent === window) {
   picker.onchange = action(takeBack);
   window.addEventListener("storage", show);

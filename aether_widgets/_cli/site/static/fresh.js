@@ -4,7 +4,7 @@
   const changing = /\/(jupyter-lite\.json$|api\/contents\/|files\/)/;
   const usualFetch = window.fetch.bind(window);
   window.fetch = (resource, options) => {
-    const { pathname } = new URL(resource.url ?? resource, location.href);
+    const { pathname } = new URL(resource instanceof Request ? resource.url : resource, location.href);
     return usualFetch(resource, changing.test(pathname) ? { cache: "no-cache", ...options } : options);
   };
 }

@@ -1,3 +1,5 @@
+// The front page's progress bar, until the explorer in its frame is live.
+
 const STAGES = {
   page: { from: 5, to: 20, text: "Starting the explorer…" },
   python: { from: 20, to: 70, text: "Loading Python. The first visit takes longest." },
@@ -5,9 +7,8 @@ const STAGES = {
 };
 const PATIENCE_MS = 60000;
 const TICK_MS = 250;
-const [frame, waiting, bar, status] = ["iframe", "#waiting", "progress", "[role=status]"].map((selector) =>
-  document.querySelector(selector),
-);
+const [frame, bar] = [document.querySelector("iframe"), document.querySelector("progress")];
+const [waiting, status] = [document.getElementById("waiting"), document.querySelector("[role=status]")];
 let stage = STAGES.page;
 
 // Nothing reports how far a stage is, so the bar approaches that stage's end.

@@ -1,7 +1,7 @@
 // All that JupyterLab asks of a prebuilt extension, so that the modules beside this need no build.
 // A site has this file too, with its own plugin.js.
 {
-  const pluginAddress = new URL("plugin.js", document.currentScript.src);
+  const pluginAddress = new URL("plugin.js", /** @type {HTMLScriptElement} */ (document.currentScript).src).href;
   let libraries;
   const library = async (name) => (await Object.values(libraries[name])[0].get())();
 

@@ -11,6 +11,7 @@ export const isSamePerson = (a, b) => a.id === b.id || a.name.toLowerCase() === 
 
 export class People extends EventTarget {
   // `ownsNamelessWork` is asked about each new name. It gives undefined if that is cancelled.
+  /** @param {(name: string) => Promise<boolean | undefined>} ownsNamelessWork */
   constructor(place, ownsNamelessWork = async () => false) {
     super();
     this.key = `aether-widgets people in ${place}`;

@@ -1,6 +1,8 @@
 // A student's entries. Their one home is the notebook's own metadata, which outlives the outputs and
 // the kernel. docs/formats.md describes the records.
 
+import { METADATA_KEY, notebookOf } from "./notebook.js";
+
 const VERSION = 2;
 const NO_NOTEBOOK = `This editor cannot store your entries in the notebook. They are lost when this cell is run again.
   To keep them, open the lesson in JupyterLab.`;
@@ -9,7 +11,7 @@ const TOO_NEW = "This notebook's answers have a newer format, so your entries ca
 const BLANK = { kind: "prediction", entries: {}, checked: null, revealed: false, solved: false };
 const homeless = new WeakMap(); // for each widget, the records that no notebook would take
 
-class Answers {
+export class Answers {
   constructor(model) {
     this.model = model;
     this.notebook = notebookOf(model);

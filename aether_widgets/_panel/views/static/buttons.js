@@ -1,6 +1,6 @@
 // A button does what it said when it was pressed, though the run may have stopped since.
 
-function buttonListeners(model, panelOf) {
+export function buttonListeners(model, panelOf) {
   const playButtonOf = (event) => panelOf(event) && event.target.closest?.(".aw-play, .aw-reverse");
   const saysPause = (button) => Boolean(button.querySelector(".fa-pause"));
   let saidPause = null; // when the pointer went down. A key acts at once.

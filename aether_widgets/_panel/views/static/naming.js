@@ -29,3 +29,13 @@ function nameControls(panel) {
   }
   for (const image of panel.querySelectorAll("img.aw-plots")) setAttribute(image, "alt", PLOTS);
 }
+
+// Names the controls now, and again whenever some come or change. Returns a function that ends this.
+export function keepNamed(panel) {
+  // These change with every frame, and hold no control.
+  const isOfControls = ({ target }) => !target.closest(".aw-screen, .widget-html-content");
+  const changes = new MutationObserver((records) => records.some(isOfControls) && nameControls(panel));
+  changes.observe(panel, { subtree: true, childList: true, attributeFilter: ["class", "title"] });
+  nameControls(panel);
+  return () => changes.disconnect();
+}

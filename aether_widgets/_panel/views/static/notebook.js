@@ -1,22 +1,22 @@
 // Reaches the notebook around the panel, in JupyterLab, Notebook 7 and JupyterLite. Elsewhere there
 // is none to reach, and these do nothing.
 
-const METADATA_KEY = "aether_widgets";
+export const METADATA_KEY = "aether_widgets";
 
 // VS Code hands widgets an empty notebook that belongs to no file, and is never saved.
-function notebookOf(model) {
+export function notebookOf(model) {
   const context = model.widget_manager?.context;
   return context?.contentsModel ? context.model : undefined;
 }
 
 // Whatever order their keys have: a saved notebook's are sorted.
-function isSame(a, b) {
+export function isSame(a, b) {
   if (!a || !b || typeof a !== "object" || typeof b !== "object") return a === b;
   const keys = Object.keys(a);
   return keys.length === Object.keys(b).length && keys.every((key) => isSame(a[key], b[key]));
 }
 
-function storeStill(model) {
+export function storeStill(model) {
   const still = model.get("still");
   if (!still.data) return;
   for (const { outputs } of notebookOf(model)?.cells ?? []) {
@@ -30,14 +30,24 @@ function storeStill(model) {
   }
 }
 
-// Returns a function that says whether the kernel which made the panel is "alive", "cut off" or "gone".
-function kernelWatch(model, el) {
+// Calls `report` with "alive", "cut off" or "gone" whenever the kernel that made the panel may have changed.
+// Returns a function that ends this.
+export function watchKernel(model, el, report) {
   const manager = model.widget_manager;
-  const first = manager?.kernel?.id;
+  const first = manager?.kernel;
+  let hasEnded = false;
+  function look() {
+    hasEnded ||= Boolean(first) && (manager.kernel?.id !== first.id || /dead|restarting/.test(first.status));
+    const isCutOff = first && !hasEnded && manager.kernel.connectionStatus !== "connected";
+    report(isCutOff ? "cut off" : hasEnded || el.closest(".jupyter-widgets-disconnected") ? "gone" : "alive");
+  }
+  const session = manager?.context?.sessionContext;
+  const signals = [session?.kernelChanged, session?.statusChanged, session?.connectionStatusChanged].filter(Boolean);
+  for (const signal of signals) signal.connect(look);
+  const classes = new MutationObserver(look);
+  classes.observe(el, { attributeFilter: ["class"] });
   return () => {
-    const { id, status, connectionStatus } = manager?.kernel ?? {};
-    const isSame = !first || (id === first && !/dead|restarting/.test(status));
-    if (first && isSame && connectionStatus !== "connected") return "cut off";
-    return isSame && !el.closest(".jupyter-widgets-disconnected") ? "alive" : "gone";
+    for (const signal of signals) signal.disconnect(look);
+    classes.disconnect();
   };
 }

@@ -1,7 +1,12 @@
-// The panel's script. The files listed before this one in front_end.py hold its parts.
+// Looks after the whole panel that this widget is in: its keys, its names and its link to the kernel.
 
-const TENDING_MS = 300;
-const CHECKS_BEFORE_INACTIVE = 3; // a connection may drop for a moment
+import { buttonListeners } from "./buttons.js";
+import { keepNamed } from "./naming.js";
+import { storeStill, watchKernel } from "./notebook.js";
+import { makeScrubber } from "./slider.js";
+import { typingListeners } from "./typing.js";
+
+const PATIENCE_MS = 700; // a connection may drop for a moment
 const WAITING = "The connection is lost. The panel will carry on when it is back.";
 
 // On the model, so that a panel shown twice still downloads once.
@@ -16,8 +21,9 @@ function initialize({ model }) {
 }
 
 // `notice` is HTML that says why the panel cannot be used. It is empty while it can.
-function setInactive(panel, el, notice) {
-  if (el.notice === notice) return;
+function setInactive(el, notice) {
+  const panel = el.closest(".aw-panel");
+  if (!panel || (el.notice ?? "") === notice) return;
   const isInactive = Boolean(notice);
   panel.classList.toggle("aw-inactive", isInactive);
   el.querySelector("p").innerHTML = el.notice = notice;
@@ -28,26 +34,31 @@ function setInactive(panel, el, notice) {
 function render({ model, el }) {
   const hideStill = `<style>.aw-still-${model.get("panel_id")} { display: none; }</style>`;
   el.innerHTML = `<p role="status"></p>${hideStill}`;
-  const kernelState = kernelWatch(model, el);
   const scrubber = makeScrubber(model);
   const panelOf = ({ target }) => {
     const panel = el.closest(".aw-panel");
     return target instanceof Node && panel?.contains(target) ? panel : null;
   };
 
-  // The rest of the panel is built after this, and changes as sections unfold.
-  let failedChecks = 0;
-  const tending = setInterval(() => {
-    const panel = el.closest(".aw-panel");
-    if (!panel) return;
-    nameControls(panel);
-    const state = kernelState();
-    failedChecks = state === "alive" ? 0 : failedChecks + 1;
-    const notice = state === "gone" ? `This panel has stopped. ${model.get("advice")}` : WAITING;
-    setInactive(panel, el, failedChecks >= CHECKS_BEFORE_INACTIVE ? notice : "");
-  }, TENDING_MS);
+  // This element is put into its panel only after it has been made.
+  const placing = new MutationObserver(() => {
+    if (!el.closest(".aw-panel")) return;
+    placing.disconnect();
+    stops.push(keepNamed(el.closest(".aw-panel")));
+  });
+  const stops = [() => placing.disconnect()];
+  placing.observe(document.body, { subtree: true, childList: true });
+
+  let timer = null;
+  function showState(state) {
+    const notices = { alive: () => "", "cut off": () => WAITING, gone: () => `This panel has stopped. ${model.get("advice")}` };
+    clearTimeout(timer);
+    timer = setTimeout(() => setInactive(el, notices[state]()), state === "cut off" ? PATIENCE_MS : 0);
+  }
+  stops.push(watchKernel(model, el, showState));
 
   const hookSlider = (event) => panelOf(event) && scrubber.attach(panelOf(event));
+  /** @type {[string, (event: Event) => unknown][]} */
   const listeners = [
     ...Object.entries(buttonListeners(model, panelOf)),
     ...Object.entries(typingListeners(panelOf)),
@@ -63,7 +74,8 @@ function render({ model, el }) {
   storeStill(model);
 
   return () => {
-    clearInterval(tending);
+    clearTimeout(timer);
+    for (const stop of stops) stop();
     for (const [type, listener] of listeners) window.removeEventListener(type, listener, true);
     model.off("msg:custom", answerRollCall);
     try {

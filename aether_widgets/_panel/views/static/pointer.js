@@ -22,7 +22,7 @@ function throttled(send) {
   };
 }
 
-function followPointer(model, picture, canvas) {
+export function followPointer(model, picture, canvas) {
   const send = (message) => model.send(message);
   const [sendHover, sendDrag] = [throttled(send), throttled(send)];
   let press = null;

@@ -1,4 +1,6 @@
-// Shows frames, and tells the kernel how much room there is for them. See also pointer.js.
+// Shows frames, and tells the kernel how much room there is for them.
+
+import { followPointer } from "./pointer.js";
 
 const RESIZE_DELAY_MS = 80;
 

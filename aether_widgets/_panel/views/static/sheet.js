@@ -3,6 +3,9 @@
 // The kernel keeps nothing. It is told the records whenever they change, and says in `sheet` which of
 // the entries that were last checked are right.
 
+import { Answers } from "./answers.js";
+import { METADATA_KEY, isSame } from "./notebook.js";
+
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const buttonFor = (action, label, style = "") => `<button class="jupyter-button ${style}" data-action="${action}">${label}</button>`;
 const LAYOUT = `

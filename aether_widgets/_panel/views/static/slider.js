@@ -7,7 +7,7 @@
 const SCRUBS_IN_FLIGHT = 3;
 const SCRUB_PATIENCE_MS = 500; // a far step takes long
 
-function makeScrubber(model) {
+export function makeScrubber(model) {
   let [waiting, unanswered, timer] = [null, 0, null];
 
   function flush() {

@@ -3,13 +3,13 @@
 const isTextBox = (element) => element?.matches?.("input[type=text]");
 
 // Returns the listeners for the window, which see each event before JupyterLab does.
-function typingListeners(panelOf) {
+export function typingListeners(panelOf) {
   let frozen = [];
 
   // A box sends its text when it loses the focus, but a slider or the picture would act first.
   function commitBeforeAction(event) {
     const panel = panelOf(event);
-    const active = document.activeElement;
+    const active = /** @type {HTMLElement} */ (document.activeElement);
     if (!panel?.contains(active) || !isTextBox(active) || active === event.target) return;
     // An error that came or went now would move the button from under the pointer.
     frozen = [...panel.querySelectorAll(".aw-number, .aw-side > *")];
