@@ -57,6 +57,22 @@ def notebook(open_page):
     return open_page()
 
 
+@pytest.fixture(scope="module")
+def kept_page(browser, server):
+    with closing(Notebook(browser, server)) as kept:
+        yield kept
+
+
+@pytest.fixture
+def notebook_in_kept_page(kept_page):
+    """JupyterLab is slow to load, so the tests of a file may take turns in one page."""
+    try:
+        yield kept_page
+        expect(kept_page.page.get_by_text("Unexpected error")).to_have_count(0)
+    finally:
+        kept_page.close_all()
+
+
 @pytest.fixture(scope="session")
 def pyodide():
     """The folder of a distribution. Once one is named, no test of it may skip."""

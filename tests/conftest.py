@@ -29,6 +29,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# The workers take whole files. Both end together if the short ones are left to the last.
+LONG_FILES = ("test_pyodide", "test_pairs", "test_site_", "test_browser", "test_run", "test_true_")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [not item.path.name.startswith(name) for name in LONG_FILES])
 
 
 @pytest.fixture(autouse=True)

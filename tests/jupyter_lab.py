@@ -47,6 +47,10 @@ FITS_ITS_ROOM = """canvas => {
 SET_SOURCE = """([index, source]) => window.jupyterapp.shell.currentWidget.content.model.cells
     .get(index).sharedModel.setSource(source)"""
 
+CLOSE_ALL = """() => {
+    for (const widget of [...window.jupyterapp?.shell.widgets("main") ?? []]) widget.dispose();
+}"""
+
 
 def find_chromium():
     names = (os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome")
@@ -144,7 +148,7 @@ class Notebook:
     """A page of JupyterLab, the size of a small laptop's window."""
 
     def __init__(self, browser, server, size=(1366, 768), **options):
-        self.server, self.name = server, None
+        self.server, self.name, self.is_loaded_and_empty = server, None, False
         self.page = browser.new_page(viewport={"width": size[0], "height": size[1]}, **options)
         self.page.set_default_timeout(PATIENCE_MS)
 
@@ -153,7 +157,11 @@ class Notebook:
 
     def open(self, name, port=None):
         self.name = name
-        self.page.goto(self.server.notebook_url(name, port))
+        if self.is_loaded_and_empty and not port:
+            self.command("docmanager:open", path=name)
+        else:
+            self.page.goto(self.server.notebook_url(name, port))
+        self.is_loaded_and_empty = False
         self.wait_for_kernel()
 
     def wait_for_kernel(self):
@@ -219,6 +227,12 @@ class Notebook:
 
     def output(self, index):
         return self.page.locator(".jp-CodeCell").nth(index).locator(".jp-OutputArea")
+
+    def close_all(self):
+        """Closes every notebook unsaved, and ends its kernel."""
+        self.page.evaluate(CLOSE_ALL)
+        self.server.end_sessions()
+        self.is_loaded_and_empty = self.page.evaluate("'jupyterapp' in window")
 
     def close(self):
         self.page.close()

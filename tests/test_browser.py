@@ -11,6 +11,11 @@ import aether_widgets as aw
 pytestmark = pytest.mark.browser
 
 
+@pytest.fixture
+def notebook(notebook_in_kept_page):
+    return notebook_in_kept_page
+
+
 def pause(panel):
     """Pauses, and checks that the label, the step box, the slider and the picture then agree."""
     panel.press("Pause")

@@ -11,6 +11,11 @@ import aether_widgets as aw
 pytestmark = [pytest.mark.browser, pytest.mark.thorough]
 
 
+@pytest.fixture
+def notebook(notebook_in_kept_page):
+    return notebook_in_kept_page
+
+
 def start_painting(panel):
     panel.unfold("Start")
     panel.choose("Mouse", "Paint cells")

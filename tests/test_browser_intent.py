@@ -13,6 +13,11 @@ pytestmark = pytest.mark.browser
 LONG_RUN = 'aw.Explorer("aether", 10**9)'
 
 
+@pytest.fixture
+def notebook(notebook_in_kept_page):
+    return notebook_in_kept_page
+
+
 def show(notebook, code):
     return notebook.show(f"import aether_widgets as aw\n{code}")
 

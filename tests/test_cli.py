@@ -82,7 +82,7 @@ def test_no_file_is_overwritten_unasked(command, tmp_path, line):
         ("run", "Give a rule"),
         ("run nope 5", "no rule"),
         ("run life 5", "not a state"),
-        ("render life 1 --show gave -o a.png", "view 'gave' is about"),
+        ("render life 1 --show gave -o a.png", "view 'gave' is for sharing"),
         ("mark nowhere", "not a folder"),
         ("run aether 1.5", "fractions"),
         ("run aether 5 --step -1", "at least 0"),

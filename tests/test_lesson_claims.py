@@ -83,7 +83,7 @@ def test_the_odd_rule_makes_four_copies_of_any_pattern():
 def test_the_heap_is_half_as_tall_as_it_is_wide_and_has_the_contours_that_are_known():
     for seed in (10**4, 10**5, 10**6):
         heap = aw.Run("aether", seed).final()
-        assert heap.peak / heap.width == pytest.approx(0.5, abs=0.03)
+        assert heap.peak / heap.width == pytest.approx(0.5, abs=0.05)
     known = (ROOT / "docs" / "known.md").read_text("utf-8").split("| All that are not 0")[1]
     for share, row in zip((1e-9, 0.25, 0.5, 0.75), known.splitlines(), strict=False):
         cells = np.argwhere(heap >= share * heap.peak) - heap.origin

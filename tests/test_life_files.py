@@ -169,3 +169,33 @@ def test_a_pattern_must_fit_its_grid_and_walls_are_not_written_as_something_else
     with pytest.raises(aw.InputError, match="walls"):
         aw.write_grid(aw.Run("life", GLIDER, edges="wall")[0], tmp_path / "a.rle")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_rule_may_be_named_in_a_comment():
+    file = read("#r 23/36\nx = 1, y = 1\no!")
+    assert (rule_in(file, "a"), file.notes) == ("B36/S23", ())
+
+
+@pytest.mark.parametrize("written", ["B0/S8:T8,8", "B01/S18", "B0/S2", "B0/S2:P8,8"])
+def test_a_rule_that_golly_takes_for_another_is_not_read(written):
+    with pytest.raises(aw.InputError, match="has B0"):
+        rule_in(read(f"x = 1, y = 1, rule = {written}\no!"), "a")
+
+
+@pytest.mark.parametrize(
+    ("rule", "shape", "edges", "cause"),
+    [
+        ("B0/S8", (8, 8), "wrap", "another rule"),
+        ("B0/S2", (8, 8), "sink", "another rule"),
+        ("rule45", (8,), "wrap", "only even rules"),
+    ],
+)
+def test_a_rule_that_golly_would_not_follow_is_not_written(tmp_path, rule, shape, edges, cause):
+    with pytest.raises(aw.InputError, match=cause):
+        aw.write_grid(aw.Run(rule, np.ones(shape, int), edges=edges)[0], tmp_path / "a.rle")
+    assert not list(tmp_path.iterdir())
+
+
+def test_births_from_nothing_are_kept_on_a_torus(tmp_path):
+    aw.write_grid(aw.Run("B0/S2", np.eye(8, dtype=int), edges="wrap")[0], tmp_path / "a.rle")
+    assert rule_in(read((tmp_path / "a.rle").read_text()), "a") == "B0/S2"

@@ -19,8 +19,9 @@ def plain_step(rule, cells, step, edges):
     mode = {"wrap": "wrap", "wall": "symmetric", "sink": "constant"}[edges]
     around, new = np.pad(cells, rule.radius, mode), np.empty_like(cells)
     moves = rule.neighbours_in(cells.ndim).offsets
+    places = np.array(moves) + rule.radius
     for at in np.ndindex(cells.shape):
-        neighbours = (int(around[tuple(np.add(at, move) + rule.radius)]) for move in moves)
+        neighbours = around[tuple((places + at).T)].tolist()
         cell = [x - side // 2 for x, side in zip(at, cells.shape, strict=True)]
         [new[at]] = rule.outcome((int(cells[at]), *neighbours), 5, step, cell)
     return new

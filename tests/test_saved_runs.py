@@ -339,17 +339,18 @@ def sources_on_two():
 
 
 @pytest.mark.parametrize(
-    ("sample", "make"), [("1-array", VERSION_1["array"][0]), (f"{VERSION}-sources", sources_on_two)]
+    ("sample", "make", "reached"),
+    [("1-array", VERSION_1["array"][0], 9), (f"{VERSION}-sources", sources_on_two, 20)],
 )
 @settings(max_examples=300)
 @given(data=st.data())
-def test_a_damaged_file_gives_the_same_run_or_our_error(sample, make, data, tmp_path):
+def test_a_damaged_file_gives_the_same_run_or_our_error(sample, make, reached, data, tmp_path):
     content = bytearray((DATA / f"version-{sample}.run").read_bytes())
     for _ in range(data.draw(st.integers(1, 3))):
         content[data.draw(st.integers(0, len(content) - 1))] = data.draw(st.integers(0, 255))
     (tmp_path / "a.run").write_bytes(content)
     with suppress(aw.AetherError):
-        assert_same_run(aw.load(tmp_path / "a.run"), make(), 9)
+        assert_same_run(aw.load(tmp_path / "a.run"), make(), reached)
 
 
 JSON = st.recursive(

@@ -70,7 +70,7 @@ def place_of(row: int, column: int, separator: str | None) -> str:
 
 
 @dataclass(frozen=True)
-class Block:
+class TextBlock:
     """A rectangle of texts, which knows the file's number for each of its rows and columns."""
 
     cells: Array
@@ -78,7 +78,7 @@ class Block:
     columns: Array
     separator: str | None
 
-    def part(self, rows: slice | Array, columns: slice = slice(None)) -> "Block":
+    def part(self, rows: slice | Array, columns: slice = slice(None)) -> "TextBlock":
         cells = self.cells[rows, columns]
         return replace(self, cells=cells, rows=self.rows[rows], columns=self.columns[columns])
 

@@ -28,7 +28,7 @@ from aether_widgets._files.run_reading import is_saved_run
 from aether_widgets._files.table_grids import could_be_digits, could_be_labels
 from aether_widgets._files.tables import csv_text
 from aether_widgets._files.text_grids import decode, parse_text
-from aether_widgets._files.workbooks import Sheet, is_workbook, parse_sheets, read_sheets
+from aether_widgets._files.workbooks import WorkbookSheet, is_workbook, parse_sheets, read_sheets
 
 MAX_FILE_BYTES = 20_000_000
 LAYOUTS = ("table", "digits", "list")
@@ -93,7 +93,7 @@ class GridSource:
         return file._replace(notes=(f"{self.name}: {' '.join(notes)}",)) if notes else file
 
     @cached_property
-    def _sheets(self) -> list[Sheet]:
+    def _sheets(self) -> list[WorkbookSheet]:
         return read_sheets(self._data)
 
     def _parse(self, options: ReadOptions, notes: list[str]) -> GridFile:

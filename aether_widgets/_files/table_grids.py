@@ -14,9 +14,9 @@ from aether_widgets._base.numbers import describe, plural
 from aether_widgets._engine.storage.integers import Array, require_memory
 from aether_widgets._files.cell_blocks import (
     BadCell,
-    Block,
     DoubtError,
     ReadOptions,
+    TextBlock,
     first_few,
     left_out,
     place_of,
@@ -50,7 +50,7 @@ def is_word(cell: str) -> bool:
 
 def find_values(
     rows: list[Row], separator: str | None, options: ReadOptions, notes: list[str]
-) -> tuple[Block, Row]:
+) -> tuple[TextBlock, Row]:
     """The cells that hold values, and the names of their columns if there is a header."""
     start, titles, names = _heading(rows, separator, options)
     notes += left_out("title line", [" ".join(filter(None, row)) for row in titles])
@@ -114,7 +114,7 @@ def _is_title(row: Row, width: int, is_labelled: bool) -> bool:
     return any(map(_TWO_LETTERS.search, row)) and not (is_like_data or is_labelled)
 
 
-def _rectangle(rows: list[Row], start: int, separator: str | None) -> Block:
+def _rectangle(rows: list[Row], start: int, separator: str | None) -> TextBlock:
     """Empty lines around it are left out, and those within it become rows of blanks."""
     widths, is_filled = np.fromiter(map(len, rows), np.int32), np.fromiter(map(any, rows), bool)
     widths[:start] = is_filled[:start] = False
@@ -135,7 +135,7 @@ def _rectangle(rows: list[Row], start: int, separator: str | None) -> Block:
     if len(cells) < height:
         cells = np.full((height, width), "", object)
         cells[is_whole[span]] = written.reshape(-1, width)
-    return Block(cells, np.arange(span.start, span.stop), np.arange(width), separator)
+    return TextBlock(cells, np.arange(span.start, span.stop), np.arange(width), separator)
 
 
 def _span(mask: Array) -> slice:
@@ -143,7 +143,9 @@ def _span(mask: Array) -> slice:
     return slice(int(mask.argmax()), len(mask) - int(mask[::-1].argmax()))
 
 
-def _without_border(block: Block, names: Row, has_heading: bool, options: ReadOptions) -> Block:
+def _without_border(
+    block: TextBlock, names: Row, has_heading: bool, options: ReadOptions
+) -> TextBlock:
     """A blank border is part of the grid in text that leaves its zeros blank, and nowhere else."""
     height, width = block.cells.shape
     down = _span(np.logical_or.reduce(block.is_filled, axis=1))
@@ -168,7 +170,7 @@ def _without_border(block: Block, names: Row, has_heading: bool, options: ReadOp
     raise doubt("blanks", "the blank cells around its numbers could be zeros, or a margin.")
 
 
-def _without_gaps(block: Block, rows: list[Row], options: ReadOptions) -> Block:
+def _without_gaps(block: TextBlock, rows: list[Row], options: ReadOptions) -> TextBlock:
     """A row of separators is a row of zeros, unless other zeros are written out."""
     is_blank = np.logical_not(block.is_filled.any(axis=1))
     if options.blanks:
@@ -196,7 +198,7 @@ def _are_names(line: Array) -> bool:
     return all(map(is_word, line)) and len(set(line)) == len(line)
 
 
-def _numbered_header(block: Block) -> Row:
+def _numbered_header(block: TextBlock) -> Row:
     """The first row, where it and the first column are both plainly labels."""
     if min(block.cells.shape) < 2:
         return ()
@@ -217,7 +219,7 @@ def _numbered_header(block: Block) -> Row:
     return ()
 
 
-def _has_index(block: Block, names: Row, options: ReadOptions) -> bool:
+def _has_index(block: TextBlock, names: Row, options: ReadOptions) -> bool:
     side, width = block.cells[:, 0], len(block.columns)
     if width == 1:
         return False
@@ -239,7 +241,7 @@ def _are_places(names: Row) -> bool:
     return len(names) <= 3 and bool(first_two & _ROW_NAMES and first_two & _COLUMN_NAMES)
 
 
-def grid_of(block: Block, names: Row, options: ReadOptions, notes: list[str]) -> Array:
+def grid_of(block: TextBlock, names: Row, options: ReadOptions, notes: list[str]) -> Array:
     """The grid that the values make, in their layout."""
     if options.layout == "digits":
         return _digits(block)
@@ -251,7 +253,7 @@ def grid_of(block: Block, names: Row, options: ReadOptions, notes: list[str]) ->
     return _listed_cells(numbers, names, notes) if options.layout == "list" else numbers
 
 
-def _require_plain_table(block: Block, names: Row, options: ReadOptions) -> None:
+def _require_plain_table(block: TextBlock, names: Row, options: ReadOptions) -> None:
     if could_be_digits(block.cells):
         raise doubt("layout", "its lines could be numbers, or rows of one-digit cells.")
     if _are_places(names):
@@ -281,7 +283,7 @@ def could_be_digits(cells: Array) -> bool:
     return is_picture or min(lines - {"0"}, default="").startswith("0")
 
 
-def _digits(block: Block) -> Array:
+def _digits(block: TextBlock) -> Array:
     lines = block.cells[:, 0]
     for row, line in enumerate(lines):
         is_digits = line.isascii() and line.isdigit()

@@ -13,7 +13,13 @@ from aether_widgets._base.errors import InputError
 from aether_widgets._base.numbers import describe, normalise, parse_literal
 from aether_widgets._engine.storage.cells import MAX_DIMS
 from aether_widgets._engine.storage.integers import Array
-from aether_widgets._files.cell_blocks import REMEMBERED, Block, DoubtError, ReadOptions, left_out
+from aether_widgets._files.cell_blocks import (
+    REMEMBERED,
+    DoubtError,
+    ReadOptions,
+    TextBlock,
+    left_out,
+)
 from aether_widgets._files.table_grids import (
     AS_TABLE,
     MAX_TITLES,
@@ -177,7 +183,7 @@ def _parse_printed_grid(text: str, options: ReadOptions, notes: list[str]) -> Ar
     if not rows or len(outer) > MAX_DIMS - 2 or math.prod(outer) != count or len(rows) % count:
         raise InputError("some layers of this printed grid are missing or incomplete.")
     notes += left_out("title line", titles)
-    block = Block(np.array(rows, object), np.array(numbers), np.arange(len(rows[0])), "|")
+    block = TextBlock(np.array(rows, object), np.array(numbers), np.arange(len(rows[0])), "|")
     return block.integers(options.decimal).reshape(*outer, -1, len(rows[0]))
 
 
@@ -208,7 +214,7 @@ def _parse_esri(header: re.Match[str], notes: list[str]) -> Array:
     rows = _split(header.string[header.end() :], " ")
     cells = np.fromiter(chain.from_iterable(rows), object)
     _require_count(len(cells), height, width)
-    block = Block(cells.reshape(height, width), np.arange(height), np.arange(width), " ")
+    block = TextBlock(cells.reshape(height, width), np.arange(height), np.arange(width), " ")
     values = block.integers(".")
     no_data = float(fields.get("nodata_value", "nan"))
     if no_data and len(missing := np.argwhere(values == no_data)):

@@ -40,7 +40,7 @@ Area = tuple[int, int, int, int]  # the top, left, bottom and right, as the ends
 
 
 @dataclass
-class Sheet:
+class WorkbookSheet:
     """It stores only the filled cells, so a distant one costs nothing."""
 
     name: str
@@ -53,7 +53,7 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((b"PK\x03\x04", _OLD_OR_LOCKED))
 
 
-def read_sheets(data: bytes) -> list[Sheet]:
+def read_sheets(data: bytes) -> list[WorkbookSheet]:
     if data.startswith(_OLD_OR_LOCKED):
         raise InputError("this is an old .xls file, or it has a password. Save it as .xlsx or CSV.")
     try:
@@ -72,7 +72,7 @@ def read_sheets(data: bytes) -> list[Sheet]:
     raise InputError("this archive is not an .xlsx or .ods workbook. Save the sheet as CSV.")
 
 
-def parse_sheets(sheets: list[Sheet], options: ReadOptions, notes: list[str]) -> Array:
+def parse_sheets(sheets: list[WorkbookSheet], options: ReadOptions, notes: list[str]) -> Array:
     if len(sheets) > _MAX_SHEETS:
         raise InputError(f"this workbook has over {_MAX_SHEETS} sheets. Save the sheet as CSV.")
     sheet = _chosen(sheets, options.sheet, notes)
@@ -84,7 +84,7 @@ def parse_sheets(sheets: list[Sheet], options: ReadOptions, notes: list[str]) ->
         raise
 
 
-def _chosen(sheets: list[Sheet], wanted: str | None, notes: list[str]) -> Sheet:
+def _chosen(sheets: list[WorkbookSheet], wanted: str | None, notes: list[str]) -> WorkbookSheet:
     if wanted is not None:
         by_name = {sheet.name: sheet for sheet in sheets}
         if wanted not in by_name:
@@ -105,7 +105,7 @@ def _chosen(sheets: list[Sheet], wanted: str | None, notes: list[str]) -> Sheet:
     return candidates[0]
 
 
-def _grid_in(sheet: Sheet, options: ReadOptions, notes: list[str]) -> Array:
+def _grid_in(sheet: WorkbookSheet, options: ReadOptions, notes: list[str]) -> Array:
     height, width = (max((area[end] for area, _ in sheet.filled), default=0) for end in (2, 3))
     if height * width > MAX_SHEET_CELLS:
         raise InputError(
@@ -166,7 +166,7 @@ def _measured(archive: zipfile.ZipFile, most_marks: int) -> io.BytesIO:
     return file
 
 
-def _xlsx_sheets(file: io.BytesIO) -> Iterator[Sheet]:
+def _xlsx_sheets(file: io.BytesIO) -> Iterator[WorkbookSheet]:
     """Only read-only does openpyxl keep a merged range from becoming an object for each cell."""
     from openpyxl import load_workbook
 
@@ -185,7 +185,7 @@ def _xlsx_sheets(file: io.BytesIO) -> Iterator[Sheet]:
     awaits_computing = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book)
     visited = 0  # openpyxl fills in every row and cell that the file skips
     for page in load_workbook(file, read_only=True, data_only=True, keep_links=False).worksheets:
-        sheet = Sheet(page.title, page.sheet_state != "visible")
+        sheet = WorkbookSheet(page.title, page.sheet_state != "visible")
         page.reset_dimensions()  # the stated ones may be wrong
         for cells in page.rows:
             if (visited := visited + 1 + len(cells)) > 4 * MAX_SHEET_CELLS:
@@ -207,7 +207,7 @@ def _xlsx_text(cell: Any) -> str:
     return _DATE if is_date else _number(cell.value)
 
 
-def _add_xlsx_layout(sheet: Sheet, xml: bytes, awaits_computing: bool) -> None:
+def _add_xlsx_layout(sheet: WorkbookSheet, xml: bytes, awaits_computing: bool) -> None:
     """What a read-only sheet does not tell: what is merged, and what is not yet computed."""
     from openpyxl.utils import range_boundaries
 
@@ -226,7 +226,7 @@ def _add_xlsx_layout(sheet: Sheet, xml: bytes, awaits_computing: bool) -> None:
             element.clear()
 
 
-def _ods_sheets(file: io.BytesIO) -> Iterator[Sheet]:
+def _ods_sheets(file: io.BytesIO) -> Iterator[WorkbookSheet]:
     """A row or a cell may stand for a million like it, so this never expands them."""
     if IN_BROWSER:  # odfdo needs lxml, which is compiled, and would slow every visit
         raise InputError("this site cannot read .ods files, so save the sheet as CSV or .xlsx.")
@@ -239,7 +239,7 @@ def _ods_sheets(file: io.BytesIO) -> Iterator[Sheet]:
     hidden_styles = set(map(str, document.content.root.xpath(hidden)))
     for table in document.body.get_elements("table:table"):
         name, style = map(table.get_attribute_string, ("table:name", "table:style-name"))
-        sheet = Sheet(name or "", style in hidden_styles)
+        sheet = WorkbookSheet(name or "", style in hidden_styles)
         # A chart keeps a table of its own, within a frame.
         own_rows = "descendant::table:table-row[not(ancestor::draw:frame)]"
         for rows, row in _repeated(table, own_rows, "rows"):

@@ -1,12 +1,15 @@
 """Mistakes that students make, each as wrong rules whose behaviour can be recognised."""
 
 import dis
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from aether_widgets._rules.answers import Answers, Case, Odds
 from aether_widgets._rules.call_watch import quietly, try_call
 from aether_widgets._rules.rule import CellRule, Rule
 from aether_widgets._teaching import wrong_rules as wrong
+from aether_widgets._teaching.trial_cases import answers_within_reach
 from aether_widgets._teaching.wrong_rules import WrongRule
 
 _EXACT_IN_FLOATS = 2**50
@@ -124,29 +127,34 @@ def recognise(
     student: CellRule, right: CellRule, given: Answers, wrong: list[Case]
 ) -> Mistake | None:
     """From the answers `given`, of which those to the cases `wrong` are not right."""
+    if not right.shares:
+        return None
     answers = {case: answer for case, answer in given.items() if not isinstance(answer, Odds)}
     due = {
-        case: answer for case in wrong if not isinstance(answer := right.logic.answer(case), Odds)
+        case: answer
+        for case, answer in answers_within_reach(right, wrong).items()
+        if not isinstance(answer, Odds)
     }
-    if not right.shares or len(answers) < len(given) or len(due) < len(wrong):
+    if len(answers) < len(given) or len(due) < len(wrong):
         return None
     modest = [case for case in answers if max(map(abs, case)) < _EXACT_IN_FLOATS]
     telling = [case for case in wrong if max(map(abs, case)) < _EXACT_IN_FLOATS]
 
     def likeness(form: WrongRule, cases: list[Case]) -> float:
-        # Sorted, because which of two tied neighbours is served first is a matter of style
-        return sum(
-            sorted(zip(case[1:], form(case[0], case[1:]), strict=True))
-            == sorted(zip(case[1:], answers[case], strict=True))
-            for case in cases
-        ) / len(cases)
+        """The share of the cases that the form answers as the student did, or 0 if too few."""
+        misses = 0
+        for case in cases:
+            misses += _dealt(case, form(case[0], case[1:])) != _dealt(case, answers[case])
+            if 1 - misses / len(cases) < _CLOSE_ENOUGH:
+                return 0
+        return 1 - misses / len(cases)
+
+    def score(form: WrongRule) -> float:
+        where_wrong = likeness(form, telling)
+        return min(where_wrong, likeness(form, modest)) if where_wrong else 0
 
     known = () if right.is_custom else KNOWN.get(right.name, ())
-    scores = {
-        mistake: max(min(likeness(form, telling), likeness(form, modest)) for form in mistake.forms)
-        for mistake in known
-        if telling
-    }
+    scores = {mistake: max(map(score, mistake.forms)) for mistake in known if telling}
     best = max(scores, key=scores.__getitem__, default=None)
     if best and scores[best] >= _CLOSE_ENOUGH:
         return best
@@ -159,6 +167,11 @@ def recognise(
         for got, owed in zip(answers[case], due[case], strict=True)
     )
     return FLOATS if is_near and (not telling or _divides_into_floats(student)) else None
+
+
+def _dealt(case: Case, gifts: Sequence[Any]) -> list[tuple[int, Any]]:
+    """Sorted, because which of two tied neighbours is served first is a matter of style."""
+    return sorted(zip(case[1:], gifts, strict=True))
 
 
 def _adds_to_its_neighbours(rule: Rule, case: Case) -> bool:

@@ -7,7 +7,7 @@ closes in on each number at which the right answer changes.
 
 import itertools
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from aether_widgets._base.errors import RuleError
 from aether_widgets._base.work import finish
@@ -33,9 +33,9 @@ def answers_worth_checking(right: CellRule, negative: bool) -> Answers:
         cases = _sharing_cases(negative)
     else:
         cases = _samples(count, size, negative) | _walks(count, size, negative)
-    answers = answers_within_reach(right, sorted(cases, key=_size))
+    answers = answers_within_reach(right, _smallest_first(cases))
     _add_boundaries(answers, right)
-    return {case: answers[case] for case in sorted(answers, key=_size)}
+    return {case: answers[case] for case in _smallest_first(answers)}
 
 
 def answers_within_reach(rule: CellRule, cases: list[Case]) -> Answers:
@@ -147,8 +147,9 @@ def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
     return case
 
 
-def _size(case: Case) -> tuple[int, Case]:
-    return sum(map(abs, case)), tuple(-number for number in case)
+def _smallest_first(cases: Iterable[Case]) -> list[Case]:
+    """Among cases of one size, those come first whose weight lies in the cell itself."""
+    return sorted(sorted(cases, reverse=True), key=lambda case: sum(map(abs, case)))
 
 
 def _reductions(case: Case) -> Iterator[Case]:

@@ -20,7 +20,7 @@ from aether_widgets._engine.storage.cells import Point
 from aether_widgets._panel.model.navigation import Navigator
 from aether_widgets._panel.model.requests import Response
 from aether_widgets._panel.views.controls import Wiring, set_html, styled
-from aether_widgets._panel.views.front_end import Message, Screen, Surface
+from aether_widgets._panel.views.front_end import Backdrop, Message, Screen
 from aether_widgets._pictures.diagrams import overlay_svg
 from aether_widgets._pictures.frames import Painter, Rectangle
 from aether_widgets._pictures.plots import has_populations
@@ -41,11 +41,11 @@ class Display:
         self.hover = styled(styled(widgets.HTML(), "hint"), "hover")
         self.explanation = widgets.HTML()
         self._navigator, self._painter = Navigator(wiring.player, index), Painter()
-        self._surface = Surface(wiring.player.wanted.size)
+        self._backdrop = Backdrop(wiring.player.wanted.size)
         self._brush: Brush | None = None
         self._pointer: list[float] | None = None  # in the frame's pixels, which outlast a zoom
         self._cell_space = Rectangle(0, 0, 1, 1)
-        self._painted: tuple[Response, Surface, bool] | None = None
+        self._painted: tuple[Response, Backdrop, bool] | None = None
         handlers: dict[str, Callable[[Message], object]] = {
             "surface": self._resize,
             "shown": lambda message: self._player.acknowledge(message["serial"]),
@@ -75,10 +75,10 @@ class Display:
         if (
             painted is None
             or painted[0] is not shown
-            or painted[1].is_dark != self._surface.is_dark
+            or painted[1].is_dark != self._backdrop.is_dark
             or (painted[2] and not is_playing)
         ):
-            self._painted = shown, self._surface, is_playing
+            self._painted = shown, self._backdrop, is_playing
             self._show_frame(shown)
         timeline = shown.request.timelines[self._index]
         self.status.value = _status_html(self._scene, timeline)
@@ -86,7 +86,7 @@ class Display:
 
     def _show_frame(self, shown: Response) -> None:
         scene, explanation, size = self._scene, shown.explanations[self._index], shown.request.size
-        frame = self._painter.paint(scene, size, self._surface.is_dark)
+        frame = self._painter.paint(scene, size, self._backdrop.is_dark)
         self._cell_space, is_playing = frame.cells.place, self._player.is_playing
         is_first = self._index == 0  # it speaks for all the pictures of a panel
         overlay = ""
@@ -96,7 +96,7 @@ class Display:
         self.screen.show(
             frame,
             scene,
-            self._surface.density,
+            self._backdrop.density,
             serial=self._player.pages.frames_sent,
             paced=is_playing and is_first,
             overlay=overlay,
@@ -157,9 +157,9 @@ class Display:
         return int((y - top) * window.rows // height), int((x - left) * window.columns // width)
 
     def _resize(self, message: Message) -> None:
-        self._surface = Surface.from_message(message)
+        self._backdrop = Backdrop.from_message(message)
         if self._index == 0:
-            self._player.resize(self._surface.size)
+            self._player.resize(self._backdrop.size)
         self._player.announce()
 
     def _point(self, message: Message) -> None:

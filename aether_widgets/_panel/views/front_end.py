@@ -106,7 +106,7 @@ class LinkBox(Scripted):
     obstacle = traitlets.Unicode().tag(sync=True)
 
 
-class Surface(NamedTuple):
+class Backdrop(NamedTuple):
     """What a `Screen` has said about the place where it is shown."""
 
     size: FrameSize

@@ -20,7 +20,7 @@ from aether_widgets._engine.storage.cells import Cells, Point
 from aether_widgets._panel.model.driver import DRIVER
 from aether_widgets._panel.model.player import message_of
 from aether_widgets._panel.views.controls import alert, set_html, styled
-from aether_widgets._panel.views.front_end import Message, Screen, Scripted, Sheet, Surface
+from aether_widgets._panel.views.front_end import Backdrop, Message, Screen, Scripted, Sheet
 from aether_widgets._panel.views.panel import CARRY_ON, Panel, still_png
 from aether_widgets._panel.views.rule_renewal import RuleRenewal
 from aether_widgets._pictures.frames import FrameSize, Painter
@@ -65,7 +65,7 @@ class Prediction(Panel):
         self._is_answer_shown = False
         self._png = still_png([self._scene(self._question)], _AREA)
         self._in_still = self._still_html()
-        self._surface = Surface(FrameSize(_AREA))
+        self._backdrop = Backdrop(FrameSize(_AREA))
         self._painter, self._screen = Painter(), Screen(is_interactive=False)
         self._given, self._sheet = widgets.HTML(), Sheet()
         self._answer, self._reasons = styled(widgets.HTML(), "values"), widgets.HTML()
@@ -113,11 +113,11 @@ class Prediction(Panel):
         self._go(self._first_step)
 
     def _resize(self, message: Message) -> None:
-        self._surface = Surface.from_message(message)
+        self._backdrop = Backdrop.from_message(message)
         self._draw()
 
     def _draw(self) -> None:
-        scene, surface = self._scene(self._question), self._surface
+        scene, surface = self._scene(self._question), self._backdrop
         frame = self._painter.paint(scene, surface.size, surface.is_dark)
         self._screen.show(frame, scene, surface.density, table=grid_table(scene))
         is_legible = frame.has_numbers or bool(scene.scale.categories)
