@@ -61,7 +61,7 @@ def compact_picture(colours: Array) -> Image.Image:
     picture = Image.fromarray(colours)
     counted = picture.getcolors(_PALETTE_SIZE)
     if counted is None:
-        return picture
+        return picture.convert("RGB") if colours[..., 3].min() == 255 else picture
     palette = np.array([colour for _, colour in counted], np.uint8)
     codes = palette.view(np.uint32)[:, 0]  # each colour as one number
     for modulus in _HASH_MODULI:

@@ -26,20 +26,30 @@ def resized(colours: Array, size: tuple[int, int]) -> Array:
         for pixels, cells in zip(size, picture.size, strict=True)
     ]
     if any(is_soft):
-        picture = picture.convert("RGBa")  # so that a blank cell adds no colour
-        for axis in (axis for axis in (1, 0) if is_soft[axis]):
-            picture = _in_pairs(picture, axis, may_halve=2 * size[axis] <= picture.size[axis])
+        is_opaque = colours[..., 3].min() == 255
+        if is_opaque:  # the same pixels as below, without the time that converting takes
+            picture = Image.frombytes("RGBa", picture.size, np.ascontiguousarray(colours).data)
+        else:
+            picture = picture.convert("RGBa")  # so that a blank cell adds no colour
+        halved = [bool(is_soft[axis]) and 2 * size[axis] <= picture.size[axis] for axis in (0, 1)]
+        picture = _halved(picture, halved)
+        for axis in (axis for axis in (1, 0) if is_soft[axis] and not halved[axis]):
+            picture = _mixed_with_next(picture, axis)
         width, height = (size[axis] if is_soft[axis] else picture.size[axis] for axis in (0, 1))
         picture = picture.resize((width, height), Image.Resampling.BILINEAR).convert("RGBA")
     return np.asarray(picture.resize(size, Image.Resampling.NEAREST))
 
 
-def _in_pairs(picture: Image.Image, axis: int, may_halve: bool) -> Image.Image:
-    """Mixes each column (axis 0) or row (axis 1) with the next, or only every other such pair."""
+def _halved(picture: Image.Image, along: list[bool]) -> Image.Image:
+    """Makes one of each two columns, of each two rows, or both. An odd one is left out."""
+    across, down = (1 + is_halved for is_halved in along)
+    width, height = picture.size
+    return picture.reduce((across, down), (0, 0, width - width % across, height - height % down))
+
+
+def _mixed_with_next(picture: Image.Image, axis: int) -> Image.Image:
+    """Mixes each column (axis 0) or row (axis 1) with the next."""
     (width, height), (right, down) = picture.size, (1 - axis, axis)
-    if may_halve:
-        whole_pairs = 0, 0, width - width % 2 * right, height - height % 2 * down
-        return picture.reduce((1 + right, 1 + down), whole_pairs)
     first, second = (0, 0, width - right, height - down), (right, down, width, height)
     return ImageChops.add(picture.crop(first), picture.crop(second), scale=2)
 

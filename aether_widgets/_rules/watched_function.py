@@ -138,6 +138,7 @@ class WatchedFunction(CellLogic):
     ) -> None:
         self._copies, self._read, self._order, self._params = copies, read, order, params
         self._witnesses, self._is_after_pause = _Witnesses(), True
+        self._dice: list[Any] = []
         self._take_new_copy()
 
     def with_params(self, params: Mapping[str, Number]) -> "WatchedFunction":
@@ -197,14 +198,16 @@ class WatchedFunction(CellLogic):
     def _answer_some(self, cases: list[Case]) -> Answers:
         """Answers the first few cases, or raises a `RuleError`."""
         try:
-            dice = states_of(self._generators)
+            if self._is_after_pause:  # or else they are as the last batch left them
+                self._dice = states_of(self._generators)
             batch = self._call(self._function, cases)
             self._batches += 1
             if self._batches.bit_count() == 1:  # ever more rarely, since its caches keep growing
                 self._generators = generators_in(self._function)
             answers = self._answers_in(batch)
+            dice, self._dice = self._dice, states_of(self._generators)
             with quietly():
-                if batch.took_entropy or states_of(self._generators) != dice:
+                if batch.took_entropy or dice != self._dice:
                     self._require_no_draw(list(answers))
                 if self._is_after_pause or self._batches % _BATCHES_BETWEEN_CHECKS == 0:
                     self._require_same_answers(answers)
