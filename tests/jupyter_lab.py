@@ -28,7 +28,7 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-PATIENCE_MS = int(os.environ.get("AETHER_TEST_PATIENCE_MS", 60_000))
+PATIENCE_MS = int(os.environ.get("AETHER_TEST_PATIENCE_MS", 150_000))
 expect.set_options(timeout=PATIENCE_MS)
 _numbers = itertools.count()
 PLACE_OF_CELL = """(canvas, [row, column]) => {

@@ -8,7 +8,7 @@ import nbformat
 from playwright.sync_api import expect
 
 from aether_widgets._cli import main
-from aether_widgets._cli.handouts import _with_checks
+from aether_widgets._cli.handout.copies import with_checks
 from aether_widgets._teaching.course import packaged_course
 from aether_widgets._teaching.lesson_copies import SOLUTIONS, packaged_lessons
 
@@ -20,7 +20,7 @@ LESSONS, MODELLING_LESSONS = ALL_LESSONS[:7], ALL_LESSONS[7:]  # in the first, a
 
 def answered(solved_source):
     """A cell of a students' copy, with the solution typed in."""
-    return _with_checks(solved_source, {name: each.key for name, each in EXERCISES.items()})[0]
+    return with_checks(solved_source, {name: each.key for name, each in EXERCISES.items()})[0]
 
 
 def exercises_of(lesson):

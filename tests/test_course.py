@@ -11,7 +11,8 @@ import pytest
 from ipywidgets import Widget
 
 import aether_widgets as aw
-from aether_widgets._cli.handouts import course_in, student_copy
+from aether_widgets._cli.handout.copies import student_copy
+from aether_widgets._cli.handout.folders import course_in
 from aether_widgets._teaching.course import Definition
 from aether_widgets._teaching.exercises import GridExercise, NumberExercise, RuleExercise
 from tests.panels import Hands

@@ -2,8 +2,10 @@
 
 import collections
 import csv
+import inspect
 import itertools
 import json
+import re
 import shutil
 from decimal import Decimal
 from fractions import Fraction
@@ -72,7 +74,7 @@ def test_one_row_a_student_and_one_column_an_exercise(tmp_path, mark):
     hand_in(tmp_path / "di.ipynb", output_of("spread-corner", "2"), output_of("spread-centre", 13))
     rows, summary = mark()
     assert mark()[0] == rows  # the marks of last time are not taken for a student's file
-    assert len(rows[0]) == 4 + 8
+    assert len(rows[0]) == 5 + 8
     assert {
         row["student"]: (row["score"], row["spread-corner"], row["spread-grid"], row["note"])
         for row in rows
@@ -122,7 +124,6 @@ def test_the_latest_answer_counts_and_reveal_is_shown(tmp_path, mark):
 def test_a_bad_file_gets_a_note_and_stops_nothing(tmp_path, mark):
     good = tmp_path / "ada/01-spread.ipynb"
     hand_in(good, output_of("spread-corner", 2))
-    shutil.copy(good, tmp_path / "ada/01-spread (1).ipynb")
     hand_in(tmp_path / "ada/homework.txt", output_of("aether-lead", 2))
     (tmp_path / "ada/essay.pdf").write_bytes(b"%PDF")
     hand_in(tmp_path / "ada/.ipynb_checkpoints/01-spread-checkpoint.ipynb")
@@ -151,9 +152,13 @@ def test_a_bad_file_gets_a_note_and_stops_nothing(tmp_path, mark):
     "second", ["ada/01-spread (1)", "ada/01-spread-Copy1", "ADA_01-spread copy"]
 )
 def test_the_later_attempt_counts_and_is_no_second_student(tmp_path, mark, second):
-    hand_in(tmp_path / "ada/01-spread.ipynb", output_of("spread-corner", 2, time="2"))
+    hand_in(
+        tmp_path / "ada/01-spread.ipynb",
+        output_of("spread-corner", 2, time="2"),
+        metadata=signed("Ada"),
+    )
     earlier = output_of("spread-corner", 1, time="1"), output_of("spread-centre", 13)
-    hand_in(tmp_path / f"{second}.ipynb", *earlier)
+    hand_in(tmp_path / f"{second}.ipynb", *earlier, metadata=signed("Ada"))
     [row], summary = mark()
     assert row["score"] == "2"
     assert "the latest counts, which is ada/01-spread.ipynb" in row["note"]
@@ -169,24 +174,70 @@ def test_both_holders_of_a_copy_are_named_and_only_lessons_handed_in_count(tmp_p
     assert "aether-lead (02-aether): 1 wrong\n" in summary
 
 
-def test_a_copy_of_a_signed_notebook_scores_for_its_owner_alone(tmp_path, mark):
+def test_a_copy_of_a_signed_notebook_is_reported_and_costs_no_mark(tmp_path, mark):
     path = tmp_path / "lovelace/01-spread.ipynb"
     hand_in(path, output_of("spread-corner", 2), metadata=signed("Ada Lovelace"))
     shutil.copytree(path.parent, tmp_path / "ben")
-    marks = {row["student"]: (row["score"], row["spread-corner"]) for row in mark()[0]}
-    assert marks == {"ben": ("0", "shared"), "lovelace": ("1", "1")}
+    ben, ada = mark()[0]
+    assert (ben["score"], ada["score"]) == ("1", "1")
+    assert "carries the name Ada Lovelace" in ben["note"]
+    assert ada["note"] == "The very same answers are in copies held by ben: spread-corner."
 
 
-@pytest.mark.parametrize("version", [{}, {"time": "1", "solved": True}], ids=["1", "2"])
-def test_answers_left_in_a_teachers_copy_score_for_nobody(tmp_path, mark, version):
+def test_answers_left_in_a_teachers_copy_are_reported(tmp_path, mark):
     left = output_of("spread-centre", 13)
     for name in ("ada", "bo", "cy"):
         outputs = left, output_of("spread-corner", 2, time=name)
         path = tmp_path / f"{name}/01-spread.ipynb"
-        hand_in(path, *outputs, metadata=grid_record(**version), source="aw.Prediction()")
+        hand_in(path, *outputs, metadata=grid_record(time="1", solved=True))
     rows, _ = mark()
-    marks = [(row["score"], row["spread-centre"], row["spread-grid"]) for row in rows]
-    assert marks == [("1", "shared", "shared")] * 3
+    assert [row["score"] for row in rows] == ["3"] * 3
+    assert re.fullmatch(r"The very same .* by bo, cy: spread-\w+, spread-\w+\.", rows[0]["note"])
+    assert "spread-corner" not in rows[0]["note"]
+
+
+@pytest.mark.parametrize(
+    ("code", "is_changed"),
+    [
+        ("answer = 2", False),
+        ("answer = 2.0  # I think", False),
+        ("answer = 0\nanswer += 2", False),
+        ("answer = 1 + 1", False),
+        ("answer = 5", True),
+    ],
+)
+def test_a_value_that_was_changed_after_its_check_is_reported(tmp_path, mark, code, is_changed):
+    source = f"{code}\naw.check('spread-corner', answer)"
+    hand_in(tmp_path / "a.ipynb", output_of("spread-corner", 2), source=source)
+    [row], _ = mark()
+    assert (row["score"], "Changed after its check" in row["note"]) == ("1", is_changed)
+
+
+def fifths(value, neighbours):
+    return [value // 5] * 4
+
+
+@pytest.mark.parametrize("divisor", ["5", "4"])
+def test_a_function_that_was_changed_after_its_check_is_reported(tmp_path, mark, divisor):
+    source = inspect.getsource(fifths).replace("5", divisor) + "aw.check('rule-spread', fifths)"
+    hand_in(tmp_path / "a.ipynb", output_of("rule-spread", fifths), source=source)
+    [row], _ = mark()
+    assert (row["score"], "Changed after its check" in row["note"]) == ("1", divisor == "4")
+
+
+def test_feedback_speaks_as_the_lesson_does_and_says_what_was_not_marked(tmp_path):
+    outputs = output_of("spread-corner", 2), output_of("spread-centre", 13, answer=None)
+    hand_in(tmp_path / "in/ada/01-spread.ipynb", *outputs, metadata=grid_record(time="1"))
+    shutil.copytree(tmp_path / "in/ada", tmp_path / "in/zoe")
+    (tmp_path / "in/bo.pdf").write_bytes(b"%PDF")
+    assert main(["mark", str(tmp_path / "in"), "--feedback", str(tmp_path)]) == 0
+    ada, bo = (
+        re.sub("<.*?>", " ", (tmp_path / name).read_text()) for name in ("ada.html", "bo-pdf.html")
+    )
+    assert re.search(r"1\. Spread Integer Value\s+Exercise.*Exercise 1\s+2\s+Right", ada, re.S)
+    assert ("Never checked" in ada, "The answer is damaged" in ada) == (True, True)
+    assert not re.search("spread-corner|zoe", ada)
+    assert "bo.pdf: This is not a notebook" in bo
 
 
 @pytest.mark.parametrize(

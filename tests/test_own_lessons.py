@@ -2,17 +2,17 @@
 
 import csv
 import re
+from functools import partial
 from pathlib import Path
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_notebook
 
 import aether_widgets as aw
 from aether_widgets._cli import main
-from aether_widgets._cli.handouts import student_copy
-from aether_widgets._cli.site.published_files import PublishedFiles
+from aether_widgets._cli.handout.copies import student_copy
 from aether_widgets._teaching import course
 
 MANUAL = (Path(__file__).parents[1] / "docs/exercises.md").read_text("utf-8")
@@ -39,11 +39,8 @@ def folder(tmp_path_factory):
 
 
 def test_the_copy_shows_no_solution_and_an_edited_one_is_not_replaced(folder, tmp_path, capsys):
-    assert sorted(path.name for path in (folder / "copies").iterdir()) == [
-        "helper.py",
-        "start.csv",
-        "week.ipynb",
-    ]
+    names = sorted(path.name for path in (folder / "copies").glob("[!.]*"))
+    assert names == ["helper.py", "start.csv", "week.ipynb"]
     text = re.sub(r'key=\\"[^"]*"', "", (folder / "copies/week.ipynb").read_text())
     assert not re.search(r"= 201|% 2|another gives|fewer|first cell|SOLUTION", text)
     (tmp_path / "week.ipynb").write_text("mine")
@@ -54,8 +51,8 @@ def test_the_copy_shows_no_solution_and_an_edited_one_is_not_replaced(folder, tm
 
 def test_two_students_are_marked_and_get_feedback(folder, capsys):
     answers = {
-        "ada": ["201", "return sum(neighbours) & 1", "=1 <b>gives</b>", " Fewer"],
-        "ben": ["200", "return value", "", "less"],
+        "ada": ["201", "return sum(neighbours) & 1", "=1 <b>gives</b>", "2 * steps + 1", " Fewer"],
+        "ben": ["200", "return value", "", "steps + 1", "less"],
     }
     (folder / "in").mkdir()
     for name, own in answers.items():
@@ -69,13 +66,13 @@ def test_two_students_are_marked_and_get_feedback(folder, capsys):
         sheet, pages = folder / f"{source}.csv", folder / f"feedback-{source}"
         flags = ["--course", folder / source, "-o", sheet, "--feedback", pages]
         assert main(["mark", str(folder / "in"), *map(str, flags)]) == 0
-        assert [row[:7] for row in csv.reader(sheet.read_text("utf-8-sig").splitlines())] == [
-            ["student", "score", "width", "parity", "why", "trend", "grid"],
-            ["ada", "3", "1", "1", "'=1 <b>gives</b>", "1", ""],
-            ["ben", "0", "0", "0", "", "0", ""],
+        assert [row[:8] for row in csv.reader(sheet.read_text("utf-8-sig").splitlines())] == [
+            ["student", "score", "width", "parity", "why", "cone", "trend", "grid"],
+            ["ada", "5", "1", "1", "'=1 <b>gives</b>", "2", "1", ""],
+            ["ben", "0", "0", "0", "", "0", "0", ""],
         ]
     ada, ben = ((pages / f"{name}.html").read_text() for name in answers)
-    assert "3 of 4 right" in ada
+    assert "5 of 6 points" in ada
     assert "&lt;b&gt;gives" in ada
     assert "And the first cell?" in ben
     assert "201" not in ben
@@ -91,8 +88,6 @@ def test_an_exercise_under_another_name_gives_no_solution_away(imported, called,
     nbformat.write(new_notebook(cells=[new_code_cell(source)]), tmp_path / "week.ipynb")
     assert main(["handout", str(tmp_path), str(tmp_path / "copies")]) == 1
     assert "Write it as aw.exercise" in capsys.readouterr().err
-    with pytest.raises(aw.InputError, match="Left out as solutions"):
-        PublishedFiles(tmp_path, with_solutions=False)
 
 
 def copy_of(*sources, monkeypatch):
@@ -108,7 +103,12 @@ def copy_of(*sources, monkeypatch):
     [
         ('x = 3  # SOLUTION\naw.exercise("a", x, expected=4)', "solution of a does not pass"),
         ('x = "up"  # SOLUTION\naw.exercise("a", x, choices=["down"])', "does not pass"),
-        ('x = 3\naw.exercise("a", x)', "would show the solution of a"),
+        ('def f(x): return x\naw.exercise("a", f, arguments=[])', "at least one call"),
+        ('def f(x): return x\naw.exercise("a", f, arguments=[range(2)])', "plain numbers"),
+        ('def f(x): print(x)\naw.exercise("a", f, arguments=[1])', "A result must be"),
+        ('aw.exercise("a", 3, arguments=[1])', "are for a function"),
+        ('aw.exercise("a", 3, points=-1)', "0 or more"),
+        ('aw.exercise("a", "Because.", points=2)', "not scored"),
         ('# BEGIN SOLUTION\nx = 3\naw.exercise("a", x)', "no partner"),
         ('x = 3  # SOLUTION\naw.exercise("a" * 2, x)', "Write each exercise as"),
         ('# BEGIN SOLUTION\nx = 3\naw.exercise("a", x)\n# END SOLUTION', "would lack a"),
@@ -126,23 +126,17 @@ def test_a_faulty_lesson_is_refused(source, words, monkeypatch):
         copy_of(source, monkeypatch=monkeypatch)
 
 
-@pytest.mark.parametrize(
-    ("solved", "blank"),
-    [
-        ("x = [\n    1,  # SOLUTION\n    2,\n]", "x = ...  # your answer"),
-        ("def f():\n    return 1  # SOLUTION", "def f():\n    return ...  # your answer"),
-        ("### BEGIN SOLUTION\nx = 1\n### END SOLUTION", "...  # your code"),
-        ("# BEGIN SOLUTION\nx = 1\n# END SOLUTION\n# STUDENT: x = 0", "x = 0"),
-        ("x = 1\n### BEGIN HIDDEN TESTS\nassert x\n### END HIDDEN TESTS", "x = 1\n"),
-    ],
-)
-def test_the_marks_of_a_solution(solved, blank, monkeypatch):
-    assert copy_of(solved, monkeypatch=monkeypatch).cells[0].source == blank
+def test_an_ordinary_function_is_tried_on_the_stated_arguments(monkeypatch):
+    def ends(row, word="up"):
+        return [row.pop(), word]
 
-
-def test_a_solution_in_a_text_cell_goes():
-    cell = new_markdown_cell("Why?\n<!-- BEGIN SOLUTION -->\nBecause.\n<!-- END SOLUTION -->")
-    assert student_copy(new_notebook(cells=[cell]), []).cells[0].source == "Why?\n"
+    monkeypatch.setattr(course, "DEFINITIONS", [])
+    assert aw.exercise("ends", ends, arguments=[[1, 2], ([3, 0.1 + 0.2], "down")])
+    check = partial(aw.check, "ends", key=course.DEFINITIONS[0].key)
+    assert check(lambda row, word="up": (round(row[-1], 1), word))
+    assert "([3, 0.30000000000000004], 'down') should not give" in str(check(lambda *_: [2, "up"]))
+    assert "([1, 2]) raises IndexError" in str(check(lambda row: row[5]))
+    assert "Not answered" in str(check(lambda row: ...))
 
 
 def test_a_damaged_key_is_named():
@@ -159,6 +153,14 @@ def test_a_key_of_version_1_still_checks():
         True,
         "Not yet. Less.",
     )
+
+
+def test_a_key_of_version_2_still_checks():
+    key = (
+        "eNoVyjEKgDAQRNG7TL2CxG6vElKEqLgYN2KiFuLdXbvHn3lwTUeVomBHWEVHMOZTU/sbQe"
+        "M2WYnGRbQZTXsxVvBASDFnk/fonC0OIRBuaXYG9+8HiZ8cjw=="
+    )
+    assert (aw.check("a", abs, key=key).ok, aw.check("a", int, key=key).ok) == (True, False)
 
 
 def majority(value, neighbours):

@@ -83,13 +83,13 @@ def test_a_teachers_own_folder(tmp_path, capsys):
     write_notebook(own / ".ipynb_checkpoints" / "old.ipynb")
     for name in ("start.csv", "notes.txt", "slides.pdf"):
         (own / name).write_text("1,2\n")
-    flags = ["--notebooks", str(own), "--include", "slides.pdf"]
+    included = ["week #1 é.ipynb", "extra", "resolution.ipynb", "start.csv", "slides.pdf"]
+    flags = ["--notebooks", str(own), *(f"--include={name}" for name in included)]
     assert main(["site", str(site), *flags]) == 0
     published = {"week #1 é.ipynb", "extra/more.ipynb", "resolution.ipynb", "start.csv"}
     assert names_in(site / "files") == published | {"slides.pdf"}
     told = capsys.readouterr().err
-    assert "add --solutions: Solutions/secret.ipynb\n" in told
-    assert "add --include FILE: notes.txt\n" in told
+    assert "add --include FILE: Solutions/secret.ipynb, notes.txt\n" in told
     page = (site / "index.html").read_text("utf-8")
     assert 'week%20%231%20%C3%A9.ipynb" target="_blank">&lt;b&gt;Sand&lt;/b&gt; &amp; $co<' in page
     assert ">extra: more<" in page
@@ -158,7 +158,8 @@ def test_refusals_name_the_cause_and_change_nothing(tmp_path, capsys, monkeypatc
     assert "not a whole tar" in refusal(capsys, site, "--pyodide", own / "thesis.txt")
     assert "lacks pyodide-lock.json" in refusal(capsys, site, "--pyodide", own)
     (own / "torn.ipynb").write_text('{"cells": [')
-    assert "torn.ipynb is not a notebook" in refusal(capsys, site, "--notebooks", own)
+    torn = refusal(capsys, site, "--notebooks", own, "--include", "torn.ipynb")
+    assert "torn.ipynb: This is not a notebook" in torn
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert f"Cannot use port {port}" in refusal(capsys, site, "--serve", "--port", port)

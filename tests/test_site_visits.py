@@ -189,10 +189,9 @@ def test_publishing_again_updates_untouched_lessons_and_keeps_edited_ones(start_
 
     def publish(edition):
         lesson = (packaged_lessons() / "01-spread.ipynb").read_text("utf-8")
-        lesson = lesson.replace("**How to work.**", "Begin with start.csv.")  # so that is published
         for name in ("read", "saved", "edited"):
             (own / f"{name}.ipynb").write_text(lesson.replace("# 1. ", f"# {edition} "), "utf-8")
-        return build(root, "--notebooks", own)
+        return build(root, "--notebooks", own, "--include", ".")
 
     def edition_of(notebook):
         return "".join(notebook.cells()[0]["source"]).split()[1]

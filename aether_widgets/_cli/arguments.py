@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from aether_widgets import __version__
 from aether_widgets._base.errors import InputError
 from aether_widgets._base.numbers import parse_integer
-from aether_widgets._cli import commands, lab
+from aether_widgets._cli import commands, lab, teaching
 from aether_widgets._cli.commands import SAVED
 from aether_widgets._cli.messages import MARKS_BY_NAME
 from aether_widgets._cli.site.building import publish
@@ -129,18 +129,22 @@ def _add_site(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", help="where to put it: a new or empty folder, or an earlier site")
     add("--notebooks", metavar="FOLDER", help="publish this folder in place of the lessons")
-    add("--solutions", action="store_true", help="publish the solutions too")
-    add(
-        "--include",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="publish this file or folder, which would be left out; may be repeated",
-    )
+    add("--solutions", action="store_true", help="publish the solutions of our lessons too")
+    _add_include(parser, "publish")
     add("--pyodide", metavar="PATH", help="bundle this Pyodide, so that no internet is needed")
     add("--serve", action="store_true", help="then show the site on this computer")
     add("--room", action="store_true", help="like --serve, for everyone on this network")
     add("--port", type=_integer, default=8000, metavar="N", help="for --serve (default: 8000)")
+
+
+def _add_include(parser: argparse.ArgumentParser, verb: str) -> None:
+    parser.add_argument(
+        "--include",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help=f"{verb} this file or folder, which would be left out; may be repeated",
+    )
 
 
 def _add_lessons(parser: argparse.ArgumentParser) -> None:
@@ -150,18 +154,25 @@ def _add_lessons(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_mark(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(command=commands.mark)
+    parser.set_defaults(command=teaching.mark)
     parser.add_argument("folder", help="or a zip, as the students or a course platform made it")
     parser.add_argument("-o", "--output", metavar="FILE", help="write the marks as CSV")
     parser.add_argument("--course", metavar="FOLDER", help="your solved notebooks, or their copies")
     parser.add_argument("--feedback", metavar="FOLDER", help="write a page for each student there")
+    parser.add_argument(
+        "--roster",
+        metavar="FILE",
+        help="a gradebook from Canvas or Moodle, to copy with the scores",
+    )
+    parser.add_argument("--column", metavar="NAME", help="the one in the roster that takes them")
     parser.add_argument("--force", action="store_true", help="overwrite files that exist")
 
 
 def _add_handout(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(command=commands.handout)
+    parser.set_defaults(command=teaching.handout)
     parser.add_argument("solved", help="the folder of your solved notebooks, which are run")
     parser.add_argument("folder", help="where the students' copies go")
+    _add_include(parser, "hand out")
     parser.add_argument("--force", action="store_true", help="replace copies that differ")
 
 

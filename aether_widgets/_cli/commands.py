@@ -1,11 +1,8 @@
-"""`aether-widgets run`, `render`, `info` and `mark`."""
+"""`aether-widgets run`, `render` and `info`."""
 
 import math
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,6 +17,7 @@ from aether_widgets._base.text import printable
 from aether_widgets._base.work import finish
 from aether_widgets._cli.long_runs import compute, compute_and_save
 from aether_widgets._cli.messages import MARKS_BY_NAME, measures_of, print_safely, report
+from aether_widgets._cli.outputs import claimed
 from aether_widgets._engine.names import title_of
 from aether_widgets._files.cell_blocks import ReadOptions
 from aether_widgets._files.disk import (
@@ -27,8 +25,6 @@ from aether_widgets._files.disk import (
     open_to_read,
     read_at_most,
     read_bytes,
-    sole_writer,
-    write_text,
 )
 from aether_widgets._files.grid_files import (
     MAX_FILE_BYTES,
@@ -43,9 +39,6 @@ from aether_widgets._pictures.figures import IMAGE_FORMATS
 from aether_widgets._pictures.movie_formats import writer_for
 from aether_widgets._pictures.view import View, make_view, require_meaning, saved_view
 from aether_widgets._rules.catalogue import find_rule
-from aether_widgets._teaching.course import packaged_course
-from aether_widgets._teaching.feedback import feedback_pages
-from aether_widgets._teaching.marking import class_summary, mark_class, marks_csv
 
 ALL = "all"  # as a value of --slices
 _SMALL_GRID_CELLS = 25 * 25
@@ -62,12 +55,12 @@ def run(options: Namespace) -> None:
             raise InputError(f"Cannot write {name}: it is a folder.")
     if path and options.output and _is_same_file(path, options.output):
         raise InputError("The saved run and the output need different files.")
-    with _claimed(options.output, options.force):
+    with claimed(options.output, options.force):
         # Looking at a saved run is no reason to wait for the command that is carrying it on.
         if resumes_in_place and _has_computed(options, chosen := _checked_run(options)):
             _print_result(options, chosen, path=None)
             return
-        with _claimed(path, options.force or resumes_in_place):
+        with claimed(path, options.force or resumes_in_place):
             _print_result(options, _checked_run(options), path)
 
 
@@ -100,7 +93,7 @@ def _print_result(options: Namespace, chosen: Run, path: str | None) -> None:
 
 
 def render(options: Namespace) -> None:
-    with _claimed(options.output, options.force):
+    with claimed(options.output, options.force):
         _render(options)
 
 
@@ -125,39 +118,6 @@ def _render(options: Namespace) -> None:
     else:
         slices = None if options.slices == ALL else options.slices
         save_movie(grid, options.output, slices=slices, fps=options.fps, **view)
-
-
-def mark(options: Namespace) -> None:
-    with _claimed(options.output, options.force):
-        course = packaged_course()
-        if options.course:
-            from aether_widgets._cli.handouts import course_in  # slow to import
-
-            course = course_in(as_path(options.course), print_safely)
-        students = finish(mark_class(as_path(options.folder), course))
-        if options.feedback:
-            _write_feedback(
-                dict(feedback_pages(students, course)), as_path(options.feedback), options.force
-            )
-        if options.output:
-            # With a byte order mark, or Excel would garble every name that is not ASCII
-            write_text(options.output, "\ufeff" + marks_csv(students, course))
-    print_safely(class_summary(students, course))
-
-
-def _write_feedback(pages: dict[str, str], folder: Path, may_overwrite: bool) -> None:
-    for name in pages:
-        if (folder / name).exists() and not may_overwrite:
-            raise InputError(f"{folder / name} exists. Add --force to replace it.")
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, page in pages.items():
-        write_text(folder / name, page)
-
-
-def handout(options: Namespace) -> None:
-    from aether_widgets._cli.handouts import write_copies  # slow to import
-
-    write_copies(as_path(options.solved), as_path(options.folder), options.force, print_safely)
 
 
 def _check_render_flags(options: Namespace, is_image: bool) -> None:
@@ -187,20 +147,6 @@ def _has_computed(options: Namespace, chosen: Run) -> bool:
 
 def _is_same_file(first: str, second: str) -> bool:
     return as_path(first).resolve() == as_path(second).resolve()
-
-
-@contextmanager
-def _claimed(name: str | None, may_overwrite: bool) -> Iterator[None]:
-    """Checked before any work is done, and held until its end, so that none is lost."""
-    if name is None:
-        yield
-        return
-    with sole_writer(name):
-        path = as_path(name)
-        is_taken = any(path.iterdir()) if path.is_dir() else path.exists()
-        if is_taken and not may_overwrite:
-            raise InputError(f"{name} exists. Add --force to overwrite it.")
-        yield
 
 
 def make_run(options: Namespace) -> Run:

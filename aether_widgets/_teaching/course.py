@@ -3,6 +3,7 @@
 A solved notebook calls `exercise`. In its students' copy that becomes a call of `check` with a key.
 """
 
+import ast
 import difflib
 import functools
 import inspect
@@ -22,6 +23,7 @@ from aether_widgets._teaching.exercises import (
     NOT_A_NUMBER,
     ChoiceExercise,
     Exercise,
+    FunctionExercise,
     GridExercise,
     NumberExercise,
     RuleExercise,
@@ -34,7 +36,10 @@ from aether_widgets._teaching.notebooks import Notebook
 from aether_widgets._teaching.predictions import Question
 
 _NAME = re.compile(r"[\w-]{1,60}")
-_WHICH_KIND = "If your rule says what a cell becomes, give expected=aw.next_state(...)."
+_WHICH_KIND = (
+    "If your rule says what a cell becomes, give expected=aw.next_state(...). If the function is "
+    "no rule, list the `arguments` to try it on."
+)
 _OWN_COLUMNS = "student", "score", "files", "note"
 
 
@@ -59,11 +64,14 @@ def exercise(
     hint: str = "",
     hints: Mapping[Any, str] | None = None,
     negative: bool = False,
+    arguments: Iterable[Any] | None = None,
+    points: float = 1,
 ) -> Any:
     """Sets an exercise in a solved notebook, and checks its `solution` as a student's would be.
 
-    That is a number, a list, one of the `choices`, a few sentences, a rule, or a `Prediction`. It
-    is also what is `expected`, unless that is given. `hints` has one for each likely wrong answer.
+    That is a number, a list, one of the `choices`, a few sentences, a rule, a function to call with
+    each of the `arguments`, or a `Prediction`. It is also what is `expected`, unless that is given.
+    `hints` has one for each likely wrong answer.
     """
     if not isinstance(name, str) or not _NAME.fullmatch(name) or name in _OWN_COLUMNS:
         raise InputError(f'Name an exercise like "fire-threshold", and not {describe(name)}.')
@@ -71,7 +79,10 @@ def exercise(
     advice = {as_json(answer): str(words) for answer, words in (hints or {}).items()}
     question = getattr(solution, "_question", None)
     made: Exercise
-    if isinstance(question, Question):
+    if arguments is not None:
+        calls = _calls_of(due, arguments)
+        made = FunctionExercise(name, str(hint), calls, as_number(within, "within"))
+    elif isinstance(question, Question):
         made = GridExercise.of(name, str(hint), question)
     elif choices is not None:
         made = ChoiceExercise(name, str(hint), advice, as_json(due), list(map(str, choices)))
@@ -87,14 +98,43 @@ def exercise(
         raise InputError(f"An answer must be a number or a list of them, not {describe(due)}.")
     else:
         made = NumberExercise(name, str(hint), advice, as_json(due), as_number(within, "within"))
+    if (points := as_number(points, "points")) < 0:
+        raise InputError(f"points must be 0 or more, not {points}.")
+    if isinstance(made, TextExercise) and points != 1:
+        raise InputError("Sentences are not scored, so they cannot have points.")
+    made = replace(made, points=points)
     if isinstance(made, GridExercise):
         DEFINITIONS.append(Definition(name, made.key, ""))
         return solution
     report, _ = exercise_from(made.key).judge(solution)
-    if not report.ok and inspect.isfunction(due):
+    if not report.ok and inspect.isfunction(due) and arguments is None:
         report = replace(report, message=f"{report.message}\n\n{_WHICH_KIND}")
     DEFINITIONS.append(Definition(name, made.key, "" if report.ok else report.message))
     return report
+
+
+def _calls_of(function: Any, arguments: Iterable[Any]) -> list[list[str]]:
+    """Each call's arguments as Python, with its result as JSON. A tuple is several arguments."""
+    if not callable(function):
+        raise InputError(f"`arguments` are for a function, and not for {describe(function)}.")
+    calls = []
+    for given in arguments:
+        written = ", ".join(map(repr, given if isinstance(given, tuple) else (given,)))
+        try:
+            values = ast.literal_eval(f"[{written}]")
+        except (ValueError, SyntaxError):
+            raise InputError(
+                f"The arguments must be plain numbers, texts and lists, not {describe(given)}."
+            ) from None
+        result = function(*values)
+        if result is None or NOT_A_NUMBER in as_json(result):
+            raise InputError(
+                f"A result must be a number, a text or a list, not {describe(result)}."
+            )
+        calls.append([written, as_json(result)])
+    if not calls:
+        raise InputError("List at least one call in `arguments`, or any function would pass.")
+    return calls
 
 
 def check(exercise: str, answer: Any, *, key: str | None = None) -> Report:
@@ -116,13 +156,19 @@ class Course:
     exercises: list[Exercise] = field(default_factory=list)
     # By an exercise's name, or its record's
     lesson_of: dict[str, str] = field(default_factory=dict)
+    # What students see them called, by their names
+    lesson_titles: dict[str, str] = field(default_factory=dict)
+    exercise_labels: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, copies: Mapping[str, Notebook]) -> Self:
         """From the students' copies, by their lessons' names."""
         course = cls()
         for lesson, copy in copies.items():
-            for each in map(exercise_from, copy.exercise_keys()):
+            course.lesson_titles[lesson] = copy.title or lesson
+            for key, label in copy.exercise_labels().items():
+                each = exercise_from(key)
+                course.exercise_labels[each.name] = label or each.name
                 for name in {each.name, each.record_name}:
                     if name in course.lesson_of:
                         raise InputError(

@@ -20,7 +20,7 @@ from aether_widgets._base.numbers import describe
 from aether_widgets._rules.custom import NextState
 from aether_widgets._rules.states import States
 
-KEY_VERSION = 1
+KEY_VERSION = 2
 _MOST_BYTES = 1_000_000
 _LIBRARIES = {"aether_widgets", "numpy", *sys.stdlib_module_names} - {
     "__main__"
@@ -41,7 +41,7 @@ def unpack_key(key: Any) -> dict[str, Any]:
         raise InputError(
             "This exercise's key has been changed. Undo that, or copy the cell from a fresh lesson."
         ) from None
-    if fields.pop("version", None) != KEY_VERSION:
+    if fields.pop("version", None) not in range(1, KEY_VERSION + 1):
         raise InputError("This exercise was made by a newer release. Upgrade aether-widgets.")
     return fields
 

@@ -1,5 +1,6 @@
 """The kinds of exercise: how each is checked in a lesson, and marked again afterwards."""
 
+import ast
 import inspect
 import json
 import math
@@ -13,7 +14,14 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from aether_widgets._base.errors import InputError
-from aether_widgets._base.numbers import cell_name, describe, digits, parse_integer, reads_as
+from aether_widgets._base.numbers import (
+    cell_name,
+    describe,
+    digits,
+    parse_integer,
+    plural,
+    reads_as,
+)
 from aether_widgets._base.platform import notebook_shell, to_page
 from aether_widgets._engine.storage.cells import Point
 from aether_widgets._rules.catalogue import find_rule
@@ -40,14 +48,13 @@ class Mark(NamedTuple):
     is_right: bool
     wrong_answer: str = ""  # in a few words that other students' answers may share
     was_revealed: bool = False
-    is_shared: bool = False  # other students have the very same record
     is_for_reading: bool = False  # sentences, which get no score
     answer: str = ""  # as the student gave it
     advice: str = ""
 
     @property
     def is_credited(self) -> bool:
-        return self.is_right and not self.was_revealed and not self.is_shared
+        return self.is_right and not self.was_revealed
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,6 +86,7 @@ class Exercise:
 
     name: str
     hint: str
+    points: float = field(default=1, kw_only=True)
 
     kind: ClassVar[str]
 
@@ -203,13 +211,8 @@ class TextExercise(Exercise):
 
 
 @dataclass(frozen=True)
-class RuleExercise(Exercise):
+class CodeExercise(Exercise):
     """Its answer is a function. Marking can only repeat the verdict that was recorded."""
-
-    against: Any  # from `rule_as_json`
-    negative: bool
-
-    kind = "rule"
 
     def judge(self, answer: Any) -> tuple[Report, str | None]:
         function = getattr(answer, "function", answer)
@@ -218,17 +221,54 @@ class RuleExercise(Exercise):
         if not callable(answer):
             report = Report(False, "Not yet. Give the function's name, with no brackets after it.")
         else:
-            right = find_rule(rule_from_json(self.against))
-            right = replace(right, title="the right one") if right.is_custom else right
-            report = check_rule(answer, right, negative=self.negative)
+            report = self._try(answer)
         if not report.ok and not report.mistake:
             report = replace(report, message=f"{report.message}\n\n{self.hint}".strip())
         return report, _source_of(function)
 
     def mark(self, record: Any) -> Mark:
         is_right = record["verdict"] == "right"
-        mistake = "" if is_right else str(record["mistake"] or "with another wrong rule")
+        mistake = "" if is_right else str(record["mistake"] or f"with another wrong {self.kind}")
         return Mark(is_right, mistake, answer=str(record.get("answer", ""))[:LONGEST_ANSWER])
+
+    def _try(self, function: Any) -> Report:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class RuleExercise(CodeExercise):
+    """A rule for a cell, which is compared with the right one on many neighbourhoods."""
+
+    against: Any  # from `rule_as_json`
+    negative: bool
+
+    kind = "rule"
+
+    def _try(self, function: Any) -> Report:
+        right = find_rule(rule_from_json(self.against))
+        right = replace(right, title="the right one") if right.is_custom else right
+        return check_rule(function, right, negative=self.negative)
+
+
+@dataclass(frozen=True)
+class FunctionExercise(CodeExercise):
+    """An ordinary function, which is called with the arguments that the teacher stated."""
+
+    calls: list[list[str]]  # the arguments as Python, and the right result as JSON
+    within: float
+
+    kind = "function"
+
+    def _try(self, function: Any) -> Report:
+        for arguments, due in self.calls:
+            call = f"{getattr(function, '__name__', 'function')}({arguments})"
+            try:
+                result = function(*ast.literal_eval(f"[{arguments}]"))
+            except Exception as error:
+                return Report(False, f"Not yet. {call} raises {type(error).__name__}: {error}")
+            if not check_answer(json.loads(as_json(result)), json.loads(due), within=self.within):
+                return Report(False, f"Not yet. {call} should not give {describe(result)}.")
+        return Report(True, f"Correct, in {plural(len(self.calls), 'call')}.")
 
 
 @dataclass(frozen=True)
@@ -280,7 +320,14 @@ class GridExercise(Exercise):
 
 _KINDS: dict[str, type[Exercise]] = {
     kind.kind: kind
-    for kind in (NumberExercise, ChoiceExercise, TextExercise, RuleExercise, GridExercise)
+    for kind in (
+        NumberExercise,
+        ChoiceExercise,
+        TextExercise,
+        RuleExercise,
+        FunctionExercise,
+        GridExercise,
+    )
 }
 
 

@@ -1,5 +1,6 @@
 """A short page for each student, which says how each exercise went."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from html import escape
@@ -7,7 +8,7 @@ from html import escape
 from aether_widgets._base.text import html_table
 from aether_widgets._teaching.course import Course
 from aether_widgets._teaching.exercises import Exercise, Mark, TextExercise
-from aether_widgets._teaching.marking import StudentMarks, exercises_set
+from aether_widgets._teaching.marking import StudentMarks, points_text
 
 _STYLE = """body { font: 12pt/1.4 sans-serif; max-width: 50em; margin: 2em auto; padding: 0 1em; }
 table { border-collapse: collapse; width: 100%; }
@@ -18,7 +19,7 @@ td, th { border-top: 1px solid #bbb; padding: 6px; text-align: left; vertical-al
 def feedback_pages(students: Sequence[StudentMarks], course: Course) -> Iterator[tuple[str, str]]:
     """The name of each file, and its HTML. A page names no other student, and gives no solution."""
     taken: set[str] = set()
-    for student in (student for student in students if student.marks):
+    for student in (student for student in students if student.files):
         stem = name = re.sub(r"\W+", "-", student.name).strip("-")[:60] or "student"
         count = 1
         while name.casefold() in taken:
@@ -29,25 +30,31 @@ def feedback_pages(students: Sequence[StudentMarks], course: Course) -> Iterator
 
 
 def _page(student: StudentMarks, course: Course) -> str:
-    exercises = exercises_set([student], course)
-    rows = [["Exercise", "Your answer", "Result"]]
-    for exercise in exercises:
-        mark = student.marks.get(exercise.name)
-        rows.append([exercise.name, mark.answer if mark else "", _result(mark, exercise)])
-    possible = sum(not isinstance(exercise, TextExercise) for exercise in exercises)
+    lessons = {course.lesson_of[name] for name in (*student.marks, *student.unmarked)}
+    exercises = [each for each in course.exercises if course.lesson_of[each.name] in lessons]
+    possible = sum(each.points for each in exercises if not isinstance(each, TextExercise))
+    parts = [f"<p>You have {points_text(student.score)} of {points_text(possible)} points.</p>"]
+    for lesson, own in itertools.groupby(exercises, lambda each: course.lesson_of[each.name]):
+        rows = [["Exercise", "Your answer", "Result"]]
+        for exercise in own:
+            mark = student.marks.get(exercise.name)
+            why_not = f"{student.unmarked.get(exercise.name, 'No answer was checked')}."
+            cells = [mark.answer, _result(mark, exercise)] if mark else ["", why_not]
+            rows.append([course.exercise_labels[exercise.name], *cells])
+        parts += [f"<h2>{escape(course.lesson_titles[lesson])}</h2>", html_table(rows)]
+    if student.unread:
+        parts.append("<h2>What could not be marked</h2>")
+        parts += [f"<p>{escape(problem)}</p>" for problem in student.unread]
+    body = "\n".join(parts if exercises else parts[1:])
     title = f"Feedback for {escape(student.name)}"
     return (
         f'<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8"><title>{title}</title>'
         f"<style>{_STYLE}</style></head><body>\n<h1>{title}</h1>\n"
-        f"<p>You have {student.score} of {possible} right.</p>\n{html_table(rows)}</body></html>\n"
+        f"{body}</body></html>\n"
     )
 
 
-def _result(mark: Mark | None, exercise: Exercise) -> str:
-    if mark is None:
-        return "No answer was checked."
-    if mark.is_shared:
-        return "Not counted: this answer came with a copy of another notebook."
+def _result(mark: Mark, exercise: Exercise) -> str:
     if mark.is_for_reading:
         return "Your teacher reads this."
     if mark.was_revealed:

@@ -9,7 +9,7 @@ import json
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,7 +19,6 @@ from aether_widgets._base.errors import InputError
 from aether_widgets._files.disk import open_to_read, read_bytes, require_size
 from aether_widgets._teaching.course import Course
 from aether_widgets._teaching.notebooks import UNREADABLE, Notebook, Owner, owner_in
-from aether_widgets._teaching.records import age_of
 
 SITE_FORMAT, _SITE_VERSION = "aether-widgets work", 1
 _LARGEST_FILE_BYTES = 100_000_000
@@ -38,11 +37,10 @@ class HandIn:
     inner_path: str = ""  # within a site's file
     owner: Owner | None = None
     records: dict[str, Any] = field(default_factory=dict)
-    in_outputs: set[str] = field(default_factory=set)  # the names of the records that are there
-    exercises: list[str] = field(default_factory=list)  # those that its cells check
     filled_in: list[str] = field(default_factory=list)
     course: Course = field(default_factory=Course)  # that it is marked as part of
-    has_prediction: bool = False
+    changed: list[str] = field(default_factory=list)  # since their answers were checked
+    attempt: str = ""  # sorts in the platform's order
     problem: str = ""
     first_line: str = ""  # of a file that is no notebook
 
@@ -51,19 +49,29 @@ class HandIn:
         return f"{self.path}/{self.inner_path}" if self.inner_path else self.path
 
     @property
-    def is_timed(self) -> bool:
-        return any(age_of(record)[0] for record in self.records.values())
+    def folders(self) -> list[str]:
+        return self.path.split("/")[:-1]
+
+    @property
+    def owner_id(self) -> str:
+        return self.owner.id if self.owner else ""
+
+    @property
+    def lessons(self) -> set[str]:
+        """Those in which it has work. Answers to unknown exercises count as a lesson called "?"."""
+        known = {self.course.lesson_of.get(name) for name in (*self.records, *self.filled_in)}
+        return set(filter(None, known)) or ({"?"} if known else set())
 
     @property
     def is_untouched(self) -> bool:
         return not (self.records or self.filled_in or self.problem)
 
 
-def hand_ins_at(source: Path) -> Iterator[HandIn]:
+def hand_ins_at(source: Path, but: Sequence[Path] = ()) -> Iterator[HandIn]:
     """From a folder or a zip."""
     unpacker = _Unpacker()
     if source.is_dir():
-        for path in _files_below(source, set()):
+        for path in _files_below(source, {path.resolve() for path in but}):
             name = path.relative_to(source).as_posix()
             try:
                 if _is_zip(name):
@@ -171,7 +179,7 @@ def _from_a_site(path: str, work: dict[str, Any]) -> list[HandIn]:
         return found
     for index, hand_in in enumerate(found):
         if hand_in.owner and not hand_in.owner.is_like(student):
-            problem = f"It is the work of {hand_in.owner.name}, so it is not counted."
+            problem = "It is another student's work, so it is not counted."
             found[index] = HandIn(path, hand_in.inner_path, problem=problem)
         found[index].owner = student
     return found
@@ -194,11 +202,8 @@ def _read(hand_in: HandIn, content: Any) -> HandIn:
     except InputError as error:
         hand_in.problem = str(error)
         return hand_in
-    code = notebook.text("code")
-    hand_in.in_outputs = notebook.names_recorded_in_outputs()
-    hand_in.exercises, hand_in.filled_in = notebook.exercises(), notebook.filled_in()
-    hand_in.has_prediction = "Prediction(" in code
-    if hand_in.is_untouched and "aether_widgets" not in code:
+    hand_in.filled_in, hand_in.changed = notebook.filled_in(), notebook.changed_since_check()
+    if hand_in.is_untouched and "aether_widgets" not in notebook.text("code"):
         hand_in.problem = "It has no checked answers from this course."
     return hand_in
 

@@ -30,6 +30,11 @@ def packaged_lessons() -> Path:
     return _INSTALLED if any(_INSTALLED.glob("*.ipynb")) else _PACKAGE.parent / "notebooks"
 
 
+def packaged_notebooks(with_solutions: bool) -> list[Path]:
+    folders = [packaged_lessons(), *[packaged_lessons() / SOLUTIONS] * with_solutions]
+    return sorted(path for folder in folders for path in folder.glob("*.ipynb"))
+
+
 def is_installed_copy(folder: Path) -> bool:
     return folder == _INSTALLED
 
@@ -38,13 +43,9 @@ def copy_lessons(folder: Path, with_solutions: bool) -> Changes:
     source, changes = packaged_lessons(), Changes([], [])
     if folder == source:
         return changes
-    manifest = _read_manifest(folder / _MANIFEST)
+    manifest = read_manifest(folder / _MANIFEST)
     as_copied = dict(manifest)
-    lessons = [
-        *source.glob("*.ipynb"),
-        *(source.glob(f"{SOLUTIONS}/*.ipynb") if with_solutions else ()),
-    ]
-    for lesson in sorted(lessons):
+    for lesson in packaged_notebooks(with_solutions):
         name = lesson.relative_to(source).as_posix()
         copy, latest = folder / name, fingerprint(lesson)
         if not copy.exists():
@@ -80,7 +81,7 @@ def _essence(part: Any) -> Any:
     return part
 
 
-def _read_manifest(path: Path) -> dict[str, Any]:
+def read_manifest(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):

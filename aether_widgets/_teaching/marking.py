@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,8 +17,9 @@ from aether_widgets._teaching.course import Course
 from aether_widgets._teaching.exercises import Exercise, Mark, TextExercise
 from aether_widgets._teaching.hand_ins import HandIn, hand_ins_at
 from aether_widgets._teaching.notebooks import UNREADABLE
+from aether_widgets._teaching.platforms import Account
 from aether_widgets._teaching.records import age_of
-from aether_widgets._teaching.students import Student, goes_by, students_of
+from aether_widgets._teaching.students import Student, some_others, students_of
 
 _Holders = dict[str, list[Student]]  # of each record
 
@@ -32,28 +33,32 @@ _READ_AS_A_VALUE = re.compile(
 
 @dataclass
 class StudentMarks:
-    """One student's marks. It has no `files` if all that they handed in was untouched."""
+    """One student's marks. It has no `files` if all that they handed in was untouched.
+
+    `notes` are for the teacher. `unmarked` says why an exercise has no mark, and `unread` why a
+    file or an answer was of no use: those name nobody else, and so the student may see them.
+    """
 
     name: str
+    accounts: list[Account]
     files: list[str]
     marks: dict[str, Mark] = field(default_factory=dict)
+    score: float = 0
     notes: list[str] = field(default_factory=list)
-
-    @property
-    def score(self) -> int:
-        return sum(mark.is_credited for mark in self.marks.values())
+    unmarked: dict[str, str] = field(default_factory=dict)
+    unread: list[str] = field(default_factory=list)
 
 
 class _Answer(NamedTuple):
     order: tuple[Any, ...]  # later answers sort later
     mark: Mark
-    file: str
+    hand_in: HandIn
 
 
-def mark_class(source: Path, course: Course) -> Work[list[StudentMarks]]:
-    """From a folder or a zip."""
+def mark_class(source: Path, course: Course, but: Sequence[Path] = ()) -> Work[list[StudentMarks]]:
+    """From a folder or a zip, without the teacher's own files `but`."""
     hand_ins: list[HandIn] = []
-    for hand_in in hand_ins_at(source):
+    for hand_in in hand_ins_at(source, but):
         yield Progress("Marking", len(hand_ins), None, "file")
         if not is_mark_sheet(hand_in.first_line):
             hand_in.course = course
@@ -63,9 +68,8 @@ def mark_class(source: Path, course: Course) -> Work[list[StudentMarks]]:
     students = students_of(hand_ins)
     holders: _Holders = defaultdict(list)
     for student in students:
-        for _, hand_in in student.hand_ins:
-            for name in hand_in.records:
-                holders[_identity(hand_in, name)].append(student)
+        for record in {_timed(file, name) for file in student.hand_ins for name in file.records}:
+            holders[record].append(student)
     return [_row_of(student, holders, course) for student in students]
 
 
@@ -75,30 +79,44 @@ def is_mark_sheet(text: str) -> bool:
 
 
 def _row_of(student: Student, holders: _Holders, course: Course) -> StudentMarks:
-    worked_in = [hand_in for _, hand_in in student.hand_ins if not hand_in.is_untouched]
-    row = StudentMarks(
-        student.name, [hand_in.file for hand_in in worked_in], notes=list(student.notes)
-    )
-    row.notes += [f"{hand_in.file}: {hand_in.problem}" for hand_in in worked_in if hand_in.problem]
+    worked_in = [hand_in for hand_in in student.hand_ins if not hand_in.is_untouched]
+    row = StudentMarks(student.name, student.accounts, [hand_in.file for hand_in in worked_in])
+    row.unread = [f"{hand_in.file}: {hand_in.problem}" for hand_in in worked_in if hand_in.problem]
     remarks: dict[str, list[str]] = defaultdict(list)  # for each, the exercises that it is about
     for exercise in course.exercises:
-        answers, remark = _answers_to(exercise, student, holders)
+        answers, why_not = _answers_to(exercise, worked_in)
         if answers:
-            *earlier, last = sorted(answers, key=lambda answer: answer.order)
-            row.marks[exercise.name] = last.mark
-            own = (answer.mark for answer in earlier if not answer.mark.is_shared)
-            if any(mark.is_credited != last.mark.is_credited for mark in own):
-                remark = f"Of several attempts the latest counts, which is {last.file}"
-        if remark:
+            row.marks[exercise.name] = answers[-1].mark
+            row.score += exercise.points * answers[-1].mark.is_credited
+        elif why_not:
+            row.unmarked[exercise.name] = why_not
+        for remark in _remarks_on(exercise, answers, student, holders) if answers else [why_not]:
             remarks[remark].append(exercise.name)
-    row.notes += [f"{remark}: {', '.join(names)}." for remark, names in remarks.items()]
     if unknown := _unknown_answers(worked_in, course):
-        row.notes.append(
-            f"Not marked, as the course has no such exercise (see --course): {'; '.join(unknown)}."
-        )
+        row.unread.append(f"Not marked, as the course has no such exercise: {'; '.join(unknown)}.")
+    row.notes = [
+        *student.notes,
+        *row.unread,
+        *["For your own lessons, add --course."] * bool(unknown),
+    ]
+    row.notes += [f"{remark}: {', '.join(names)}." for remark, names in remarks.items() if remark]
     if worked_in and not row.marks and not row.notes:
         row.notes.append("It has no checked answers from this course.")
     return row
+
+
+def _remarks_on(
+    exercise: Exercise, answers: list[_Answer], student: Student, holders: _Holders
+) -> Iterator[str]:
+    """What the teacher should know about the answer that counts. None of it changes the mark."""
+    _, mark, hand_in = answers[-1]
+    if any(earlier.mark.is_credited != mark.is_credited for earlier in answers):
+        yield f"Of several attempts the latest counts, which is {hand_in.file}"
+    if exercise.name in hand_in.changed:
+        yield "Changed after its check, and marked as it was then"
+    if (record := _timed(hand_in, exercise.record_name)) and len(holders[record]) > 1:
+        others = some_others(holders[record], but=student)
+        yield f"The very same answers are in copies held by {others}"
 
 
 def _unknown_answers(hand_ins: list[HandIn], course: Course) -> list[str]:
@@ -118,68 +136,53 @@ def _unknown_answers(hand_ins: list[HandIn], course: Course) -> list[str]:
     return unknown
 
 
-def _answers_to(
-    exercise: Exercise, student: Student, holders: _Holders
-) -> tuple[list[_Answer], str]:
-    """With a remark for the teacher, where one is due."""
-    answers, remark, name = [], "", exercise.record_name
-    for attempt, hand_in in student.hand_ins:
+def _answers_to(exercise: Exercise, hand_ins: list[HandIn]) -> tuple[list[_Answer], str]:
+    """The answers, with the latest last, and why a file that should have one has none."""
+    answers, why_not, name = [], "", exercise.record_name
+    for hand_in in hand_ins:
         if name not in hand_in.records:
             if exercise.name in hand_in.filled_in:
-                remark = remark or "Filled in, but the output was cleared or the cell was never run"
+                why_not = "Filled in, but the output was cleared or the cell was never run"
             continue
         try:
             mark = exercise.mark(hand_in.records[name])
         except UNREADABLE:
-            remark = "The answer is damaged"
+            why_not = "The answer is damaged"
             continue
         if mark is None:
-            remark = remark or "Never checked"
+            why_not = why_not or "Never checked"
             continue
         latest_in_file = max(map(age_of, hand_in.records.values()))
         record_time, revision = age_of(hand_in.records[name])
-        order: tuple[Any, ...] = attempt, record_time or latest_in_file[0], revision
-        if others := _others_with(student, hand_in, name, holders):
-            remark = f"Not counted, since the very same answers are in copies held by {others}"
-            mark, order = mark._replace(is_shared=True), ()
-        answers.append(_Answer(order, mark, hand_in.file))
-    has_own_answer = any(not answer.mark.is_shared for answer in answers)
-    return answers, "" if has_own_answer else remark
+        order = hand_in.attempt, record_time or latest_in_file[0], revision
+        answers.append(_Answer(order, mark, hand_in))
+    return sorted(answers, key=lambda answer: answer.order), why_not
 
 
-def _identity(hand_in: HandIn, name: str) -> str:
-    return json.dumps([name, hand_in.records[name]], sort_keys=True)
+def _timed(hand_in: HandIn, name: str) -> str:
+    """The record as text, if it has a time. Two people never answer in the same millisecond."""
+    record = hand_in.records[name]
+    return json.dumps([name, record], sort_keys=True) if age_of(record)[0] else ""
 
 
-def _others_with(student: Student, hand_in: HandIn, name: str, holders: _Holders) -> str:
-    """The other students who have this very record, unless it is plainly this student's own.
-
-    Two people may give one answer, but not in the same thousandth of a second. So such a record
-    came with a copy: of the teacher's notebook, or of a neighbour's.
-    """
-    everyone = dict.fromkeys(holders[_identity(hand_in, name)])
-    if hand_in.owner and [s for s in everyone if goes_by(s, hand_in.owner.name)] == [student]:
-        return ""
-    is_timed = bool(age_of(hand_in.records[name])[0])
-    # A grid of version 1 has no time. It came with the copy if its cell was never run.
-    was_cleared = bool(hand_in.filled_in) and not hand_in.in_outputs
-    was_never_run = hand_in.has_prediction and name not in hand_in.in_outputs and not was_cleared
-    others = [other.name for other in everyone if other is not student]
-    if not others or not (is_timed or was_never_run):
-        return ""
-    return others[0] + (f" and {len(others) - 1} more" if len(others) > 1 else "")
+def points_text(points: float) -> str:
+    return f"{points:.10g}"
 
 
 def marks_csv(students: Sequence[StudentMarks], course: Course) -> str:
-    """1 is right, 0 is wrong, and blank is not answered. `revealed` and `shared` score nothing."""
-    names = [exercise.name for exercise in exercises_set(students, course)]
-    rows = [["student", "score", *names, "files", "note"]]
+    """A right answer has its points, a wrong one 0, and none a blank. `revealed` scores nothing."""
+    exercises = exercises_set(students, course)
+    rows = [
+        ["student", "score", *(each.name for each in exercises), "platform id", "files", "note"]
+    ]
     for student in (student for student in students if student.files):
-        marks = [student.marks.get(name) for name in names]
-        score = str(student.score) if student.marks else ""
+        cells = [_cell(student.marks.get(each.name), each.points) for each in exercises]
+        score = points_text(student.score) if student.marks else ""
+        ids = " ".join(account.id for account in student.accounts)
         texts = (student.name, "; ".join(student.files), " ".join(student.notes))
         name, files, note = map(_kept_as_text, texts)
-        rows.append([name, score, *map(_cell, marks), files, note])
+        ids = ids if re.fullmatch(r"[1-9]\d{0,14}", ids) else _kept_as_text(ids)
+        rows.append([name, score, *cells, ids, files, note])
     return csv_text(rows)
 
 
@@ -216,7 +219,6 @@ def _about_exercise(name: str, marks: list[Mark | None]) -> list[str]:
         "1": "right",
         "0": "wrong",
         "revealed": "used Reveal",
-        "shared": "shared",
         "": "not answered",
     }
     counts = ", ".join(f"{tally[cell]} {word}" for cell, word in words.items() if tally[cell])
@@ -238,14 +240,12 @@ def _is_credited(mark: Mark | None) -> bool:
     return mark is not None and mark.is_credited
 
 
-def _cell(mark: Mark | None) -> str:
+def _cell(mark: Mark | None, points: float = 1) -> str:
     if mark is None:
         return ""
-    if mark.is_shared:
-        return "shared"
     if mark.is_for_reading:
         return _kept_as_text(" ".join(mark.answer.split()))
-    return "revealed" if mark.was_revealed else str(int(mark.is_right))
+    return "revealed" if mark.was_revealed else points_text(points * mark.is_right)
 
 
 def _kept_as_text(text: str) -> str:

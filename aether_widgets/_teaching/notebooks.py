@@ -1,21 +1,22 @@
 """What a notebook holds of a student's or a teacher's work. It is read as JSON, and never run."""
 
+import ast
 import copy
 import json
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
 from aether_widgets._base.errors import InputError
 from aether_widgets._teaching.records import METADATA_KEY, age_of, read_answers
 
 UNREADABLE = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
-# Ours, nbgrader's and Otter's, and the line that makes the key to a set of worksheets
-_SOLUTION_MARK = re.compile(
-    r"#\s*BEGIN SOLUTION|\S +# *(SOLUTION|ANSWER)\s*$|\.(save_key|exercise)\("
-    r"""|\bexercise\(\s*f?["']|\bexercise as \w+\s*($|[,)])""",
-    re.M,
-)
+_IMPORT = re.compile(r"^\s*(?:from\s+(\w+)|import\s+([\w., ]+))", re.M)
+_TITLE = re.compile(r"^# +(.*\S)", re.M)
+_HEADING = re.compile(r"^#+ +(.*\S)", re.M)
+_BOLD_BEGINNING = re.compile(r"^\*\*([^*\n]*\d[^*\n]*)\*\*", re.M)
 _CHECK = re.compile(r"""^[^#\n]*\bcheck\(\s*["']([\w-]+)["']\s*,\s*(\w+(?=\s*[,)]))?""", re.M)
 _BLANK = re.compile(r"^[^#\n]*(\.\.\.|=\s*None\b|NotImplementedError|\bpass\b)", re.M)
 
@@ -46,7 +47,6 @@ class Notebook:
         try:
             cells = content["cells"]
             self._sources = [(cell["cell_type"], "".join(cell["source"])) for cell in cells]
-            self._tags = {tag for cell in cells for tag in cell.get("metadata", {}).get("tags", ())}
             outputs = (output for cell in cells for output in cell.get("outputs", ()))
             self._in_outputs = [output.get("metadata", {}).get(METADATA_KEY) for output in outputs]
             self._stored = content["metadata"].get(METADATA_KEY)
@@ -65,6 +65,16 @@ class Notebook:
         return "\n".join(source for kind, source in self._sources if kind in kinds)
 
     @property
+    def code(self) -> list[str]:
+        return [source for kind, source in self._sources if kind == "code"]
+
+    @property
+    def title(self) -> str | None:
+        """Its first heading."""
+        heading = _TITLE.search(self.text("markdown"))
+        return heading[1] if heading else None
+
+    @property
     def owner(self) -> Owner | None:
         return owner_in(self._stored)
 
@@ -80,30 +90,44 @@ class Notebook:
                 latest[name] = max(record, latest.get(name), key=age_of)
         return latest
 
-    def names_recorded_in_outputs(self) -> set[str]:
-        return {name for stored in self._in_outputs for name in read_answers(stored)}
-
     def exercise_keys(self) -> list[str]:
         """In a students' copy."""
-        stored = (cell.get("metadata", {}).get(METADATA_KEY, {}) for cell in self._content["cells"])
-        return [key for each in stored for key in each.get("exercises", ())]
+        return list(self.exercise_labels())
 
-    def exercises(self) -> list[str]:
-        return [check[1] for check in _CHECK.finditer(self.text("code"))]
-
-    @property
-    def is_marked_as_solved(self) -> bool:
-        return "solution" in self._tags or has_solution_marks(self.text("code", "markdown", "raw"))
+    def exercise_labels(self) -> dict[str, str]:
+        """For each key, what the text above its cell calls it, such as "Exercise 2"."""
+        labels, above = {}, ""
+        for (kind, source), cell in zip(self._sources, self._content["cells"], strict=True):
+            above += f"\n{source}" if kind == "markdown" else ""
+            for key in cell.get("metadata", {}).get(METADATA_KEY, {}).get("exercises", ()):
+                found = _BOLD_BEGINNING.findall(above) or _HEADING.findall(above) or [""]
+                labels[key], above = found[-1].rstrip(".: "), ""
+        return labels
 
     def filled_in(self) -> list[str]:
         """The exercises whose `...` has been replaced, whether or not their outputs were kept."""
-        code = [source for kind, source in self._sources if kind == "code"]
-        return [
-            check[1]
-            for index, source in enumerate(code)
-            for check in _CHECK.finditer(source)
-            if not _BLANK.search(_definition_of(check[2], code[: index + 1]))
-        ]
+        return [name for name, _, code in self._answers() if not _BLANK.search(code)]
+
+    def changed_since_check(self) -> list[str]:
+        """The exercises whose function, or plain value, is no longer the one that was checked."""
+        records, all_code = self.records(), self.text("code").split()
+        changed = []
+        for name, variable, code in self._answers():
+            with suppress(*UNREADABLE, SyntaxError, MemoryError):
+                kind, checked = records[name]["kind"], records[name]["answer"]
+                if kind in ("rule", "function"):
+                    is_same = "def " not in checked or "".join(checked.split()) in "".join(all_code)
+                else:
+                    is_same = _is_set_to(variable, code, checked, kind)
+                changed += [] if is_same else [name]
+        return changed
+
+    def _answers(self) -> Iterator[tuple[str, str | None, str]]:
+        """Each exercise that is checked, the variable that it is given, and the code for that."""
+        cells = self.code
+        for index, source in enumerate(cells):
+            for check in _CHECK.finditer(source):
+                yield check[1], check[2], _definition_of(check[2], cells[: index + 1])
 
     def without_recorded_work(self) -> bytes:
         content = copy.deepcopy(self._content)
@@ -115,12 +139,26 @@ class Notebook:
         return json.dumps(content, indent=1).encode()
 
 
-def has_solution_marks(text: str) -> bool:
-    return bool(_SOLUTION_MARK.search(text))
+def imported_by(code: str) -> set[str]:
+    """The top-level modules that the code imports."""
+    listed = ",".join("".join(found) for found in _IMPORT.findall(code))
+    return set(re.findall(r"(?:^|,)\s*(\w+)", listed))
 
 
 def _holds_answers(stored: Any) -> bool:
     return isinstance(stored, dict) and bool(stored.get("answers"))
+
+
+def _is_set_to(variable: str | None, code: str, checked: str, kind: str) -> bool:
+    """It raises unless the code gives the variable a plain value, and then only checks it."""
+    tree = ast.parse(code)
+    uses = [node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id == variable]
+    if len(uses) != 2 or not isinstance(tree.body[0], ast.Assign):
+        raise ValueError(code)
+    value = ast.literal_eval(tree.body[0].value)
+    if kind == "text":
+        return bool(value.strip() == checked)
+    return bool(json.loads(json.dumps(value)) == json.loads(checked))
 
 
 def _definition_of(name: str | None, cells: list[str]) -> str:

@@ -21,7 +21,7 @@ from aether_widgets._base.platform import static_text
 from aether_widgets._cli.messages import report
 from aether_widgets._cli.site.distribution import copy_distribution
 from aether_widgets._cli.site.jupyterlite import build_apps, require_tools
-from aether_widgets._cli.site.published_files import PublishedFiles, imports_in, title_of
+from aether_widgets._cli.site.published_files import PublishedFiles, imports_in, notebook_at
 from aether_widgets._cli.site.site_folder import replacing_site
 from aether_widgets._cli.site.wheels import write_wheels
 from aether_widgets._files.disk import as_path
@@ -91,7 +91,7 @@ def write_front_page(site: Path, contents: Path, scripts: str) -> None:
 def _links(contents: Path) -> list[str]:
     links = []
     for path in sorted(contents.rglob("*.ipynb"), key=lambda path: (len(path.parts), path)):
-        name, title = path.relative_to(contents), title_of(path)
+        name, title = path.relative_to(contents), notebook_at(path).title
         if title or name.name != START_PAGE:  # this page does the work of our own start page
             label = ": ".join([*name.parts[:-1], title or name.stem])
             address = f"notebooks/index.html?path={quote(name.as_posix())}"
