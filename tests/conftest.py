@@ -30,11 +30,11 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 # The workers take whole files. Both end together if the short ones are left to the last.
-LONG_FILES = ("test_pyodide", "test_pairs", "test_site_", "test_browser", "test_run", "test_true_")
+LONG_FILES = ("site_visits", "pyodide", "pairs", "site_", "browser", "run", "true_")
 
 
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: [not item.path.name.startswith(name) for name in LONG_FILES])
+    items.sort(key=lambda item: [not item.path.name.startswith(f"test_{x}") for x in LONG_FILES])
 
 
 @pytest.fixture(autouse=True)

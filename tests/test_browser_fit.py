@@ -5,9 +5,12 @@ AXE_CORE names the `axe.min.js` of npm's axe-core.
 
 import os
 import re
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
+
+import aether_widgets as aw
 
 pytestmark = [pytest.mark.browser, pytest.mark.thorough]
 
@@ -135,3 +138,13 @@ def test_four_rounds_and_a_model_s_curves_fit_a_small_laptop(open_page):
         for locator in panel.root.locator(".aw-slider"), panel.root.locator(part):
             expect(locator).to_be_in_viewport(ratio=1)
         expect(panel.control("Seed")).to_be_visible()
+
+
+@pytest.mark.parametrize("rule", ["life", "wireworld", "aether", "rule30"])
+def test_a_worksheet_fits_one_a4_page(browser, tmp_path, rule):
+    with closing(browser.new_page()) as page:
+        for steps in range(1, 5):
+            aw.Worksheets(rule, 3, steps=steps).save(tmp_path / "sheets.html")
+            page.goto((tmp_path / "sheets.html").as_uri())
+            margins = dict.fromkeys(["top", "bottom", "left", "right"], "15mm")
+            assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4", margin=margins))) == 3

@@ -32,6 +32,7 @@ def copy_of(*cells):
             "\n\nfiles = !ls\n%time y\nx = 1  # SOLUTION",
             "\n\nfiles = !ls\n%time y\nx = ...  # your answer",
         ),
+        ("!ls \\\n  -l\nx = 1  # SOLUTION", "!ls \\\n  -l\nx = ...  # your answer"),
         ("%%time\nx = 1  # SOLUTION", "%%time\nx = ...  # your answer"),
         ("### BEGIN SOLUTION\nx = 1\n### END SOLUTION", "...  # your code"),
         ("# BEGIN SOLUTION\nx = 1\n# END SOLUTION\n# STUDENT: x = 0", "x = 0"),

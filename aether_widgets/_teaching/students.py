@@ -91,11 +91,11 @@ def _could_be_one_persons(files: list[HandIn], depth: int) -> bool:
 
 
 def _by_id(files: list[HandIn], depth: int) -> Iterator[list[HandIn]]:
-    """Groups the files by id, unless one lesson has two names: then the id came with a copy."""
+    """Groups the files by id, unless one exercise is under two names: that shows a copy."""
     for owned in _grouped(files, lambda file: file.owner_id or file.path):
-        names = {(lesson, _name_in_path(file, depth)) for file in owned for lesson in file.lessons}
-        named_lessons = [lesson for lesson, name in names if name]
-        if len(named_lessons) == len(set(named_lessons)):
+        named = {(each, _name_in_path(file, depth)) for file in owned for each in file.records}
+        exercises = [exercise for exercise, name in named if name]
+        if len(exercises) == len(set(exercises)):
             yield owned
         else:
             yield from _grouped(owned, lambda file: file.path)

@@ -20,6 +20,7 @@ from aether_widgets._rules.rule import CellRule, Rule, RuleLike
 _MOST_STUDENTS = 500
 _MOST_STEPS = 4
 _PATTERN_SHAPES = {1: (15,), 2: (5, 5)}
+_USUAL_CELL_MM, _ROOM_MM = 10, 150  # across A4, with room for margins and gaps
 _LARGEST_SEED = 20_000
 _MOST_TRIES = 50  # for each different sheet, before giving up on finding more
 _HOW_TO_PRINT = (
@@ -34,8 +35,8 @@ _STYLE = """<style>
 .aw-sheet figure { display: inline-block; margin: 0 1.5em 1em 0;
   vertical-align: top; break-inside: avoid; }
 .aw-sheet table { border-collapse: collapse; margin: 0; }
-.aw-sheet table td { border: 1px solid #888; width: 2.4em; height: 2.4em;
-  padding: 0; text-align: center; }
+.aw-sheet table td { border: 1px solid #888; width: var(--cell, 2.4em);
+  height: var(--cell, 2.4em); padding: 0; text-align: center; }
 .aw-sheet td.aw-origin { outline: 2px solid; outline-offset: -1px; }
 @media print { .aw-screen-only { display: none; } }
 </style>"""
@@ -179,8 +180,14 @@ class Worksheets:
             f'<section class="aw-sheet"><h2>{heading}</h2><p>Name: {name or "_" * 30}</p>'
             f"<p><b>The rule.</b> {escape(self._rule_in_words())} "
             f"{neighbours} All cells act at the same time, on the numbers of "
-            f"the step before.</p><p>{self._task(seed, grids[0])}</p>{tables}</section>"
+            f"the step before.</p><p>{self._task(seed, grids[0])}</p>"
+            f'<div style="--cell: {self._cell_mm(grids):.1f}mm">{tables}</div></section>'
         )
+
+    def _cell_mm(self, grids: list[Grid]) -> float:
+        """The size of cell at which the two widest grids stand side by side, and all fit a page."""
+        columns = sum(2 * self._reach(grid) + 1 for grid in grids[-2:] if grid.dims > 1)
+        return min(_USUAL_CELL_MM, _ROOM_MM / max(columns, 1))
 
 
 def _pattern_run(rule: Rule, seed: int) -> Run:

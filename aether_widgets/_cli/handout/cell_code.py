@@ -9,11 +9,13 @@ from IPython.core.inputtransformer2 import TransformerManager
 from aether_widgets._base.errors import InputError
 
 _CELL_MAGIC = re.compile(r"\A(\s*)%%.*")
+_CONTINUED_MAGIC = re.compile(r"^[ \t]*(\w+ *= *)?[!%](.*\\\n)+.*", re.M)
 
 
 def tree_of(source: str) -> ast.Module:
     """The code under a magic such as `%%time` counts too. A cell that is no Python has none."""
-    code = textwrap.dedent(_CELL_MAGIC.sub(r"\1", source)).rstrip()
+    code = _CONTINUED_MAGIC.sub(_on_one_line, _CELL_MAGIC.sub(r"\1", source))
+    code = textwrap.dedent(code).rstrip()
     blank_lines = "\n" * (len(code) - len(code.lstrip("\n")))  # which IPython would drop
     try:
         python = blank_lines + TransformerManager().transform_cell(code)
@@ -39,3 +41,8 @@ def replaced(source: str, node: ast.expr, new: str) -> str:
     before = [*lines[: node.lineno - 1], lines[node.lineno - 1][: node.col_offset]]
     after = [lines[node.end_lineno - 1][node.end_col_offset :], *lines[node.end_lineno :]]
     return b"".join([*before, new.encode(), *after]).decode()
+
+
+def _on_one_line(command: re.Match[str]) -> str:
+    """IPython would join these lines too, but would move all the later ones up."""
+    return command[0].replace("\\\n", " ") + "\n" * command[0].count("\n")
