@@ -162,7 +162,11 @@ def test_a_stopped_panel_gives_the_line_that_carries_on(notebook):
     expect(panel.root).to_contain_text("aw.Explorer('aether', seed=5000, step=12)")
 
 
-def test_a_network_cut_is_waited_out(notebook):
+def test_a_network_cut_is_waited_out(open_page):
+    notebook = open_page()
+    # JupyterLab has a message of its own, if it happens to ask the server during the cut.
+    message = notebook.page.locator(".jp-Dialog", has_text="Server Connection Error")
+    notebook.page.add_locator_handler(message, lambda: message.locator("button").last.click())
     panel = show(notebook, "aw.Explorer()")
     notebook.page.evaluate(
         "() => { window.kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel; }"
