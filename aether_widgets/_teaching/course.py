@@ -31,7 +31,7 @@ from aether_widgets._teaching.exercises import (
     as_json,
     exercise_from,
 )
-from aether_widgets._teaching.lesson_copies import packaged_lessons
+from aether_widgets._teaching.lesson_copies import packaged_notebooks
 from aether_widgets._teaching.notebooks import Notebook
 from aether_widgets._teaching.predictions import Question
 
@@ -179,6 +179,11 @@ class Course:
                 course.exercises.append(each)
         return course
 
+    def in_lessons_with(self, names: Iterable[str]) -> list[Exercise]:
+        """All the exercises of each lesson that has one of these."""
+        lessons = {self.lesson_of[name] for name in names}
+        return [each for each in self.exercises if self.lesson_of[each.name] in lessons]
+
 
 @functools.cache
 def packaged_course() -> Course:
@@ -187,5 +192,5 @@ def packaged_course() -> Course:
 
 def packaged_copies() -> list[Path]:
     """Those of our lessons that have exercises."""
-    paths = sorted(packaged_lessons().glob("*.ipynb"))
+    paths = packaged_notebooks(with_solutions=False)
     return [path for path in paths if Notebook.parse(path.read_bytes()).exercise_keys()]

@@ -30,8 +30,7 @@ def feedback_pages(students: Sequence[StudentMarks], course: Course) -> Iterator
 
 
 def _page(student: StudentMarks, course: Course) -> str:
-    lessons = {course.lesson_of[name] for name in (*student.marks, *student.unmarked)}
-    exercises = [each for each in course.exercises if course.lesson_of[each.name] in lessons]
+    exercises = course.in_lessons_with([*student.marks, *student.unmarked])
     possible = sum(each.points for each in exercises if not isinstance(each, TextExercise))
     parts = [f"<p>You have {points_text(student.score)} of {points_text(possible)} points.</p>"]
     for lesson, own in itertools.groupby(exercises, lambda each: course.lesson_of[each.name]):

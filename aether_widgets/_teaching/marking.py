@@ -171,7 +171,7 @@ def points_text(points: float) -> str:
 
 def marks_csv(students: Sequence[StudentMarks], course: Course) -> str:
     """A right answer has its points, a wrong one 0, and none a blank. `revealed` scores nothing."""
-    exercises = exercises_set(students, course)
+    exercises = course.in_lessons_with(name for student in students for name in student.marks)
     rows = [
         ["student", "score", *(each.name for each in exercises), "platform id", "files", "note"]
     ]
@@ -191,7 +191,7 @@ def class_summary(students: Sequence[StudentMarks], course: Course) -> str:
     lines = [f"Marked the answers of {plural(len(counted), 'student')}."]
     results: dict[str, list[Mark | None]] = {}
     for student in counted:  # only in the lessons that this student handed in
-        for exercise in exercises_set([student], course):
+        for exercise in course.in_lessons_with(student.marks):
             if not isinstance(exercise, TextExercise):
                 results.setdefault(exercise.name, []).append(student.marks.get(exercise.name))
     hardest = sorted(results, key=lambda name: _difficulty(results[name]), reverse=True)
@@ -228,12 +228,6 @@ def _about_exercise(name: str, marks: list[Mark | None]) -> list[str]:
         for answer, count in wrong.most_common(_COMMONEST)
     ]
     return [f"  {name}: {counts}", *commonest]
-
-
-def exercises_set(students: Sequence[StudentMarks], course: Course) -> list[Exercise]:
-    """All those of each lesson in which anybody answered anything."""
-    lessons = {course.lesson_of[name] for student in students for name in student.marks}
-    return [each for each in course.exercises if course.lesson_of[each.name] in lessons]
 
 
 def _is_credited(mark: Mark | None) -> bool:
