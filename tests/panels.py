@@ -68,7 +68,7 @@ class Hands:
     def check_entries(self, entries):
         """Tells a prediction what the notebook holds once Check has been pressed."""
         record = {"kind": "prediction", "entries": entries, "checked": entries}
-        answers = {self.sheet["name"]: record | {"revealed": False, "solved": False}}
+        answers = {self.sheet["name"]: record | {"revealed": False, "tries": [entries]}}
         self.send("records", "Sheet", answers=answers, areStored=True)
 
     @property

@@ -69,6 +69,22 @@ def type_name(page, name):
     page.keyboard.press("Enter")
 
 
+def add_cell(notebook, text):
+    notebook.page.evaluate(
+        """source => void jupyterapp.shell.currentWidget.model.sharedModel
+            .addCell({ cell_type: "markdown", source })""",
+        text,
+    )
+
+
+def handed_in(page, button, folder):
+    """Presses a button that downloads work, and gives the file."""
+    with page.expect_download() as started:
+        press(page, button)
+    started.value.save_as(folder / started.value.suggested_filename)
+    return folder / started.value.suggested_filename
+
+
 def answer_all(notebook, lesson, is_right):
     """From the last exercise to the first."""
     path = packaged_lessons() / f"{lesson}.ipynb"
@@ -110,6 +126,6 @@ def take_in_order(notebook, lesson):
 def marks_in(folder, lesson):
     """For each student, the marks that `aether-widgets mark` gives."""
     sheet = folder / "marks.csv"
-    assert main(["mark", str(folder), "-o", str(sheet)]) == 0
+    assert main(["mark", str(folder), "-o", str(sheet), "--force"]) == 0
     rows = csv.DictReader(sheet.read_text("utf-8-sig").splitlines())
     return {row["student"]: [row[task.name] for task in exercises_of(lesson)] for row in rows}

@@ -1,4 +1,4 @@
-"""A student's answers in real JupyterLab: whose they are, and where they are kept."""
+"""Where a student's answers are kept, in real JupyterLab."""
 
 import json
 import shutil
@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from aether_widgets._teaching.lesson_copies import packaged_lessons
-from tests.student import EXERCISES, fill_in, marks_in, press, run_cell_with, type_name
+from tests.student import active_output, marks_in, run_cell_with
 from tests.test_browser_survival import ANSWER, box, expect_answered
 
 pytestmark = [pytest.mark.browser, pytest.mark.thorough]
@@ -75,8 +75,8 @@ def test_nothing_costs_the_mark_unasked_and_two_panels_agree(open_page):
     panel.press("Reveal")
     panel.press("Show the answer")
     expect(panel.root).to_contain_text("The answer for step 2")
-    outcomes = [(record.solved, record.revealed) for record in records_in(notebook).values()]
-    assert outcomes == [(True, False), (False, True)]
+    outcomes = [(len(record.tries), record.revealed) for record in records_in(notebook).values()]
+    assert outcomes == [(3, False), (0, True)]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_nothing_costs_the_mark_unasked_and_two_panels_agree(open_page):
     [
         # As in VS Code, whose context has a model that belongs to no file
         ('Object.defineProperty(context, "contentsModel", {value: undefined})', "cannot store"),
-        ('context.model.setMetadata("aether_widgets", {version: 3, answers: {}})', "Upgrade"),
+        ('context.model.setMetadata("aether_widgets", {version: 99, answers: {}})', "Upgrade"),
     ],
 )
 def test_a_page_that_cannot_store_entries_says_so_first_and_still_checks(notebook, spoil, warning):
@@ -98,7 +98,7 @@ def test_a_page_that_cannot_store_entries_says_so_first_and_still_checks(noteboo
     panel.press("Check")
     expect_answered(panel)
     stored = notebook.page.evaluate("jupyterapp.shell.currentWidget.model.metadata.aether_widgets")
-    assert not (stored and stored["answers"])
+    assert warning != "Upgrade" or stored == {"version": 99, "answers": {}}
 
 
 def test_an_answer_that_is_printed_is_recorded_too(notebook, tmp_path):
@@ -108,79 +108,37 @@ def test_an_answer_that_is_printed_is_recorded_too(notebook, tmp_path):
     assert marks_in(tmp_path, "01-spread") == {"ada": ["1", "", "", ""]}
 
 
-def test_two_students_at_one_computer_each_keep_their_own_lesson(notebook, tmp_path):
-    page, folder = notebook.page, notebook.server.folder
-    for name in ("first", "second"):
-        shutil.copy(packaged_lessons() / "01-spread.ipynb", folder / f"{name}.ipynb")
-    notebook.open("first.ipynb")
-    press(page, "Add your name")
-    type_name(page, "Ada")
+def test_marks_outlive_their_outputs(notebook, tmp_path):
+    shutil.copy(packaged_lessons() / "01-spread.ipynb", notebook.server.folder / "cleared.ipynb")
+    notebook.open("cleared.ipynb")
+    expect(run_cell_with(notebook, '"spread-corner"', 1)).to_contain_text("Not yet")
     expect(run_cell_with(notebook, '"spread-corner"', 2)).to_contain_text("Correct.")
-    run_cell_with(notebook, "aw.Prediction")
-    fill_in(notebook, EXERCISES["spread-grid"], is_right=True)
-    adas = notebook.save()
-
-    notebook.open("second.ipynb")  # she is not asked again
-    expect(page.locator(".aw-owner")).to_have_text("Ada")
-    assert "aether_widgets" not in notebook.save().metadata  # until she answers
-    run_cell_with(notebook, '"spread-centre"', 13)
-    assert notebook.save().metadata.aether_widgets.student == adas.metadata.aether_widgets.student
-
-    page.evaluate("sessionStorage.clear()")  # as in a new tab
-    notebook.open("first.ipynb")
-    press(page, "Someone else")
-    type_name(page, "Ben")
-    expect(page.locator(".aw-owner")).to_have_text(["Ben"])
-    notebook.name = "first (Ben).ipynb"
-    notebook.wait_for_kernel()
-    assert "answer = 2" not in json.dumps(notebook.save())
     notebook.command("notebook:clear-all-cell-outputs")
-    expect(run_cell_with(notebook, "aw.Prediction").get_by_label("Cell (0, 0)")).to_have_value("")
-    run_cell_with(notebook, '"spread-corner"', 1)
-    notebook.save()
-    for name in ("first", "second", "first (Ben)"):
-        shutil.copy(folder / f"{name}.ipynb", tmp_path)
-    assert marks_in(tmp_path, "01-spread") == {"Ada": ["1", "1", "", "1"], "Ben": ["0", "", "", ""]}
+    index = notebook.page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex")
+    notebook.set_source(index, 'aw.check("spread-centre", 13)')
+    notebook.run(index)
+    notebook.restart()
+    notebook.run(index)
+    expect(active_output(notebook)).to_contain_text("NameError")
+    nbformat.write(notebook.save(), tmp_path / "ada.ipynb")
+    assert marks_in(tmp_path, "01-spread") == {"ada": ["1", "", "", "1"]}
 
 
-def test_a_lesson_left_open_asks_again_once_somebody_else_is_working(notebook):
-    page, source = notebook.page, f"import aether_widgets as aw\n{QUIZ}"
-    box(notebook.show(QUIZ), "(0, 0)").fill("8")
-    press(page, "Add your name")
-    type_name(page, "Ada")
-    adas = notebook.name
-    expect(page.locator(".aw-owner")).to_have_text("Ada")
-    notebook.save()
-    notebook.command("docmanager:open", path=notebook.server.write_notebook(source))
-    expect(page.locator(".aw-owner")).to_have_count(2)
-    press(page, "Ada")
-    press(page, "Someone else")
-    type_name(page, "Ben")
-    notebook.command("docmanager:open", path=adas)
-    press(page, "Open a copy for Ben")
-    expect(page.locator(".aw-owner")).to_have_text(["Ben", "Ben"])
-
-    press(page, "Ben")
-    press(page, "Correct the spelling of Ben")
-    type_name(page, "Ada")
-    expect(page.locator("dialog")).to_contain_text("Somebody else here is called Ada")
-    type_name(page, "Ben Roe")
-    notebook.command("docmanager:open", path=adas)
-    press(page, "Open a copy for Ben Roe")
-    expect(page.locator(".aw-owner")).to_have_text(["Ben Roe", "Ben Roe"])
-    copies = notebook.server.folder.glob(f"{Path(adas).stem} (*")
-    assert [path.stem.partition(" ")[2] for path in copies] == ["(Ben)"]
-
-
-def test_answers_with_no_name_are_not_signed_unasked(notebook):
-    panel = notebook.show(QUIZ)
-    box(panel, "(0, 0)").fill("8")
-    notebook.save()
-    notebook.reload()
-    press(notebook.page, "Add your name")
-    type_name(notebook.page, "Ada")
-    expect(notebook.page.locator("dialog")).to_contain_text("Are they yours, Ada?")
-    assert "student" not in notebook.save().metadata.aether_widgets
-    press(notebook.page, "They are mine")
-    notebook.page.wait_for_function("jupyterapp.shell.currentWidget.model.dirty")
-    assert notebook.save().metadata.aether_widgets.student.name == "Ada"
+@pytest.mark.parametrize("version", [1, 2])
+def test_earlier_notebooks_keep_their_marks_when_outputs_are_cleared(notebook, tmp_path, version):
+    sample, name = DATA / f"handed-in-version-{version}.json", f"version-{version}.ipynb"
+    shutil.copy(sample, tmp_path / "ada.ipynb")
+    before = marks_in(tmp_path, "01-spread")
+    assert "1" in next(iter(before.values()))
+    content = json.loads(sample.read_bytes())
+    content["metadata"]["kernelspec"] = {"name": "python3", "display_name": "Python 3"}
+    (notebook.server.folder / name).write_text(json.dumps(content))
+    notebook.open(name)
+    if version == 2:
+        notebook.page.get_by_role("button", name="Carry on as").click()
+    expect(notebook.page.get_by_role("button", name="Hand in")).to_be_visible()
+    notebook.command("notebook:clear-all-cell-outputs")
+    saved = notebook.save()
+    assert not any(cell.get("outputs") for cell in saved.cells)
+    nbformat.write(saved, tmp_path / "ada.ipynb")
+    assert marks_in(tmp_path, "01-spread") == before

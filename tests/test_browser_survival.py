@@ -62,7 +62,7 @@ def test_a_prediction_comes_back_and_is_in_the_saved_notebook(notebook):
     expect_answered(panel)
     saved = expect_saved(notebook, lambda still: "Reveal was used" in still["text/html"])
     [record] = saved.metadata.aether_widgets.answers.values()
-    assert (record.solved, record.revealed, record.entries["0,0"]) == (True, True, "8")
+    assert (record.tries, record.revealed, record.entries["0,0"]) == ([record.entries], True, "8")
 
     notebook.restart()
     expect(panel.root.get_by_text(CARRY_ON)).to_be_visible()

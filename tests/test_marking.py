@@ -249,6 +249,8 @@ def test_feedback_speaks_as_the_lesson_does_and_says_what_was_not_marked(tmp_pat
         ({"checked": None}, ""),
         ({"checked": None, "entries": {"0,0": "9"}}, ""),
         ({"checked": RIGHT_GRID, "revealed": True}, "revealed"),
+        ({"checked": {"0,0": "9"}, "tries": [RIGHT_GRID, {"0,0": "9"}], "revealed": True}, "1"),
+        ({"checked": RIGHT_GRID, "tries": [{"0,0": "9"}], "revealed": True}, "revealed"),
     ],
 )
 def test_a_grid_is_marked_as_the_student_was_told(tmp_path, mark, record, expected):
@@ -284,7 +286,7 @@ def test_cleared_outputs_get_a_note_and_an_untouched_lesson_no_row(tmp_path, mar
     cleared = lesson.replace('    "answer = ...', '    "answer = 2', 1)
     (tmp_path / "ada_01-spread.ipynb").write_text(cleared, "utf-8")
     [row], summary = mark()
-    assert "output was cleared or the cell was never run: spread-corner." in row["note"]
+    assert "no check of it is recorded: spread-corner." in row["note"]
     assert "so given no row: bo" in summary
 
 

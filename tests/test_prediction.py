@@ -22,7 +22,7 @@ def quiz(opened):
 def test_a_prediction_marks_cells_and_explains_the_wrong_ones(quiz):
     hands = quiz()
     hands.check_entries(RIGHT | {"0,0": "6"})
-    assert [cell for cell, is_right in hands.sheet["marks"].items() if not is_right] == ["0,0"]
+    assert hands.sheet["wrong"] == ["0,0"]
     assert "32 ÷ 5 = 6, remainder 2" in hands.words()
     for text, verdict in (("<b>", "'<b>' is not a whole number"), ("8", "Every cell is right")):
         hands.check_entries(RIGHT | {"0,0": text})

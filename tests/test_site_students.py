@@ -1,19 +1,31 @@
 """Students who share a browser, open second tabs, rename things and change computers."""
 
-import itertools
 import json
+import random
+import re
+import time
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.lite_site import PLAIN_HOST, SiteNotebook
-from tests.student import EXERCISES, fill_in, marks_in, press, run_cell_with, type_name
+from tests.student import (
+    EXERCISES,
+    add_cell,
+    fill_in,
+    handed_in,
+    marks_in,
+    press,
+    run_cell_with,
+    type_name,
+)
 
 pytestmark = [pytest.mark.browser, pytest.mark.thorough]
 
 DATA = Path(__file__).with_name("data")
 LESSON = "1. Spread Integer Value"
+WORK_HERE = "Work here instead"
 MODEL = "jupyterapp.shell.currentWidget.model"
 FILL_DATABASE = """({ database, version, tables, files }) => new Promise((resolve) => {
     const opening = indexedDB.open(database, version);
@@ -33,10 +45,7 @@ def front_page(context, site, host_name="127.0.0.1"):
 
 
 def hand_in(page, folder):
-    with page.expect_download() as started:
-        press(page, "Download my work")
-    started.value.save_as(folder / started.value.suggested_filename)
-    return folder / started.value.suggested_filename
+    return handed_in(page, "Download my work", folder)
 
 
 def file_menu(notebook, item):
@@ -54,23 +63,35 @@ def wait_for_text(notebook, text):
     notebook.page.wait_for_function(f"text => JSON.stringify({MODEL}).includes(text)", arg=text)
 
 
+def tabs_that_hear_nothing(front):
+    """Two tabs that both write, as when a browser has held back the messages between them."""
+    front.context.add_init_script("""{
+        const post = BroadcastChannel.prototype.postMessage;
+        window.isSilent = true;
+        BroadcastChannel.prototype.postMessage = function (news) {
+            if (!(isSilent && this.name.startsWith("JupyterLite Storage"))) post.call(this, news);
+        };
+    }""")
+    return [SiteNotebook.from_link(front, LESSON) for _ in range(2)]
+
+
 def test_two_students_share_a_browser_and_each_hands_in_their_own_work(
     site, start_browser, tmp_path
 ):
-    handed_in = tmp_path / "handed-in"
+    folder = tmp_path / "handed-in"
     with start_browser() as context:
         front = front_page(context, site, PLAIN_HOST)
         press(front, "Give your name")
         type_name(front, "Ada")
-        first, second = (SiteNotebook.from_link(front, LESSON) for _ in range(2))
+        first = SiteNotebook.from_link(front, LESSON)
         run_cell_with(first, "aw.Prediction")
         fill_in(first, EXERCISES["spread-grid"], is_right=True)
+        second = SiteNotebook.from_link(front, LESSON)
+        expect(first.page.locator("dialog")).to_contain_text("open in another tab")
         wait_for_text(second, "Every cell is right")
         second.page.get_by_text("answer = ...").first.click()
         second.page.keyboard.type("  # typed in the second tab ", delay=60)
-        wait_for_text(first, "typed in the second tab ")
         expect(second.page.locator(".jp-Dialog")).to_have_count(0)
-        first.close()
         expect(run_cell_with(second, '"spread-centre"', 13)).to_contain_text("Correct.")
 
         rename(second, "02-aether.ipynb")
@@ -78,6 +99,11 @@ def test_two_students_share_a_browser_and_each_hands_in_their_own_work(
         second.page.locator(".jp-Dialog button").last.click()
         rename(second, "my week 1.ipynb")
         expect(front.get_by_role("link", name="my week 1.ipynb")).to_be_visible()
+        press(first.page, WORK_HERE)  # under its new name, and not blank
+        wait_for_text(first, "typed in the second tab ")
+        assert "week" in first.page.url
+        press(second.page, WORK_HERE)
+        first.close()
         files = context.new_page()
         files.goto(site.url("tree/index.html", PLAIN_HOST))
         press(files, "Carry on as Ada")
@@ -104,13 +130,13 @@ def test_two_students_share_a_browser_and_each_hands_in_their_own_work(
         for notebook in (bens, second):
             notebook.wait_until_saved()
             notebook.close()
-        adas = hand_in(front, handed_in)
+        adas = hand_in(front, folder)
         press(front, "Someone else")
         press(front, "Carry on as Ben")
         expect(front.get_by_role("link", name="my week 1.ipynb")).to_have_count(0)
-        hand_in(front, handed_in)
+        hand_in(front, folder)
     expected = {"Ada": ["", "1", "1", "1"], "Ben": ["0", "", "", ""]}
-    assert marks_in(handed_in, "01-spread") == expected
+    assert marks_in(folder, "01-spread") == expected
 
     with start_browser("at home") as context:
         front = front_page(context, site)
@@ -126,17 +152,13 @@ def test_two_students_share_a_browser_and_each_hands_in_their_own_work(
 
 def test_no_version_is_discarded(site, tablet, tmp_path):
     front = front_page(tablet, site)
-    tabs = [SiteNotebook.from_link(front, LESSON) for _ in range(2)]
-    type_at = f"""([time, text]) => void setTimeout(
-        () => {MODEL}.cells.get(0).sharedModel.setSource(text), time - Date.now())"""
-    moment = front.evaluate("Date.now() + 2000")
-    for tab, text in zip(tabs, ("Left hand", "Right hand"), strict=True):
-        tab.page.evaluate(type_at, [moment, text])
-    for tab in tabs:
-        expect(tab.page.get_by_text("Two tabs changed this file at once").first).to_be_visible()
-        tab.wait_until_saved()
-    tabs.pop().close()
-    [tab] = tabs
+    left, tab = tabs = tabs_that_hear_nothing(front)
+    for each, text in zip(tabs, ("Left hand", "Right hand"), strict=True):
+        each.set_source(0, text)
+        each.wait_until_saved()
+    expect(tab.page.get_by_text("changed in another tab")).to_be_visible()
+    left.close()
+    tab.page.evaluate("window.isSilent = false; jupyterapp.shell.currentWidget.context.save()")
 
     press(front, f"Start afresh: {LESSON}")
     press(front, "Start afresh")
@@ -166,44 +188,44 @@ def test_no_version_is_discarded(site, tablet, tmp_path):
     assert beginnings == {"Left hand", "Right hand", "Third hand"}
 
 
-def test_two_tabs_that_save_at_the_same_moments_lose_nothing(site, tablet):
+def test_two_tabs_that_save_at_the_same_moments_lose_nothing(site, tablet, tmp_path):
     front = front_page(tablet, site)
-    tabs = [SiteNotebook.from_link(front, LESSON) for _ in range(2)]
+    tabs = tabs_that_hear_nothing(front)
     # Each adds to its own cell and saves, with no pause in which the other could have its turn.
     add_words = f"""([cell, count]) => void (window.typing = (async () => {{
-        const text = {MODEL}.cells.get(cell).sharedModel;
         for (let word = 0; word < count; word++) {{
-            text.setSource(`${{text.getSource()}} ${{cell}}.${{word}}`);
+            const text = {MODEL}.cells.get(cell).sharedModel;
+            text.setSource(`${{text.getSource()}} <${{cell}}.${{word}}>`);
             await jupyterapp.shell.currentWidget.context.save();
         }}
     }})())"""
-    count = 40
+    count = 20
     for cell, tab in enumerate(tabs):
         tab.page.evaluate(add_words, [cell, count])
     for tab in tabs:
         tab.page.evaluate("window.typing")
-    tabs[0].reload()
-    for tab, cell in itertools.product(tabs, range(2)):
-        wait_for_text(tab, " ".join(f"{cell}.{word}" for word in range(count)))
-    expect(front.get_by_role("link", name="other tab")).to_have_count(0)
+    front.reload()
+    press(front, "Give your name")
+    type_name(front, "Ada")
+    press(front, "It is mine")
+    kept = hand_in(front, tmp_path).read_text("utf-8")
+    assert all(f"<{cell}.{word}>" in kept for cell in range(2) for word in range(count))
 
 
-def test_typing_goes_on_while_another_tab_plays_and_an_upload_discards_nothing(
+def test_a_second_tab_takes_over_from_one_that_plays_and_an_upload_discards_nothing(
     site, tablet, tmp_path
 ):
     front = front_page(tablet, site)
-    playing, typing = (SiteNotebook.from_link(front, LESSON) for _ in range(2))
+    playing = SiteNotebook.from_link(front, LESSON)
     playing.run_code("import aether_widgets as aw; e = aw.Explorer('aether', 10**9); e")
     playing.panel().press("Play")
+    typing = SiteNotebook.from_link(front, LESSON)
     typing.page.get_by_text("answer = ...").first.click()
-    for number in range(4):
-        typing.page.keyboard.type(f" # part {number}", delay=100)
-        playing.set_source(0, f"Title {number}")
-        wait_for_text(typing, f"Title {number}")
-    wait_for_text(playing, "# part 0 # part 1 # part 2 # part 3")
-    playing.panel().press("Pause")
+    typing.page.keyboard.type(" # part 3", delay=100)
+    press(playing.page, WORK_HERE)
+    wait_for_text(playing, "# part 3")
     for tab in (playing, typing):
-        expect(tab.page.get_by_text("Two tabs changed")).to_have_count(0)
+        expect(tab.page.get_by_text("changed in another tab")).to_have_count(0)
         tab.wait_until_saved()
         tab.close()
 
@@ -265,4 +287,130 @@ def test_work_that_a_site_stored_before_it_knew_names_is_still_there(site, table
 
     # Her older file brings back nothing that would take the place of newer work.
     front.locator("#picker").set_input_files(DATA / "site-work-version-1.json")
+    press(front, "It is the same person")
     expect(front.locator("#news")).to_contain_text("kept as 01-spread (earlier).ipynb")
+
+
+def test_a_lesson_opened_just_before_the_name_is_theirs_and_is_handed_in_from_there(
+    site, start_browser, tmp_path
+):
+    with start_browser() as context:
+        front = front_page(context, site)
+        lesson = SiteNotebook.from_link(front, LESSON)
+        press(front, "Give your name")
+        type_name(front, "Ada Lovelace")
+        expect(lesson.page.locator(".aw-owner")).to_have_text("Ada Lovelace")
+        run_cell_with(lesson, '"spread-corner"', 2)
+        lesson.command("notebook:clear-all-cell-outputs")
+        at_school = handed_in(lesson.page, "Hand in", tmp_path / "monday")
+        press(front, "Someone else")
+        type_name(front, "Ben")
+        expect(front.locator("#who")).to_contain_text("Ben is working")  # and was offered nothing
+    assert marks_in(tmp_path / "monday", "01-spread") == {"Ada Lovelace": ["1", "", "", ""]}
+
+    with start_browser("at home") as context:
+        front = front_page(context, site)
+        press(front, "Give your name")
+        type_name(front, "Ada")
+        lesson = SiteNotebook.from_link(front, LESSON)
+        run_cell_with(lesson, '"spread-centre"', 13)
+        lesson.wait_until_saved()
+        front.locator("#picker").set_input_files(at_school)
+        press(front, "It is the same person")
+        wait_for_text(lesson, "answer = 2")
+        press(front, "Someone else")
+        expect(front.get_by_role("button", name="Carry on as")).to_have_count(0)
+        press(front, "Cancel")
+        hand_in(front, tmp_path / "tuesday")
+    assert marks_in(tmp_path / "tuesday", "01-spread") == {"Ada Lovelace": ["1", "", "", "1"]}
+
+
+def test_work_that_a_site_stored_for_a_named_student_keeps_its_marks(site, tablet, tmp_path):
+    storage = json.loads((DATA / "site-storage-version-1.json").read_bytes())
+    content = json.loads((DATA / "handed-in-version-2.json").read_bytes())
+    student = content["metadata"]["aether_widgets"]["student"]
+    storage["database"] += f" {student['id']}"
+    storage["files"][0]["content"] = content
+    page = tablet.new_page()
+    page.goto(site.url("poster.png"))
+    page.evaluate(FILL_DATABASE, storage)
+    page.evaluate(
+        """person => localStorage.setItem(
+            `aether-widgets people in ${new URL(".", location).pathname}`,
+            JSON.stringify([person]))""",
+        student | {"store": student["id"]},
+    )
+    front = front_page(tablet, site)
+    press(front, f"Carry on as {student['name']}")
+    lesson = SiteNotebook.from_link(front, LESSON)
+    lesson.command("notebook:clear-all-cell-outputs")
+    handed_in(lesson.page, "Hand in", tmp_path / "after")
+    assert marks_in(tmp_path / "after", "01-spread") == {"Ada": ["1", "1", "", ""]}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_in_any_order_of_events_each_student_has_all_their_work_and_no_other(
+    site, tablet, tmp_path, seed
+):
+    """Students take turns at one browser, and leave their tabs open. Python is not needed."""
+    tablet.route("**/pyodide/**", lambda route: route.abort())
+    front, choose = front_page(tablet, site), random.Random(seed)
+    written, files, tabs = {}, {}, {}
+
+    def open_lesson():
+        with tablet.expect_page() as opened:
+            front.get_by_role("link", name=LESSON, exact=True).click()
+        expect(opened.value.locator(".aw-owner")).to_be_visible()
+        tabs.setdefault(student, []).append(SiteNotebook.on(opened.value))
+
+    def take_a_tab():
+        if not tabs.get(student):
+            open_lesson()
+        tab = choose.choice(tabs[student])
+        time.sleep(0.5)  # for the other tabs to hear
+        if tab.page.locator("dialog[open]").count():
+            press(tab.page, WORK_HERE)
+            time.sleep(0.5)
+        return tab
+
+    def write():
+        tab = take_a_tab()
+        written[student].append(f"<{student} {len(written[student])}>")
+        add_cell(tab, written[student][-1])
+        tab.wait_until_saved()
+
+    def rename_it():
+        take_a_tab().page.evaluate(
+            "name => jupyterapp.shell.currentWidget.context.rename(name)",
+            f"week {choose.random()}.ipynb",
+        )
+
+    def download():
+        write()
+        files[student] = hand_in(front, tmp_path / str(choose.random()))
+
+    def restore():
+        if student not in files:
+            download()
+            write()
+        front.locator("#picker").set_input_files(files[student])
+        expect(front.locator("#news")).to_contain_text("is here now")
+
+    def sit_down(is_first):
+        press(front, "Give your name" if is_first else "Someone else")
+        if student in written:
+            press(front, f"Carry on as {student}")
+        else:
+            type_name(front, student)
+        written.setdefault(student, [])
+        expect(front.locator("#who")).to_contain_text(f"{student} is working")
+
+    for turn, student in enumerate(["Ada", "Ben", "Ada", "Ben"]):
+        if turn == 0 and seed % 2:
+            open_lesson()
+        sit_down(is_first=turn == 0)
+        for event in choose.sample([open_lesson, write, rename_it, download, restore], 3):
+            event()
+        write()
+        work = hand_in(front, tmp_path / str(turn)).read_text("utf-8")
+        assert set(re.findall(r"<\w+ \d+>", work)) == set(written[student])

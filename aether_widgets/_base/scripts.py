@@ -11,6 +11,7 @@ from pathlib import Path
 
 EXTENSION_NAME = "aether-widgets"
 LAB_EXTENSION = Path(__file__).parents[1] / "_panel" / "labextension"
+_SHARED_WITH_WIDGETS = LAB_EXTENSION.parent / "views" / "static" / "records.js"
 _RELATIVE_IMPORT = re.compile(r'(?<= from ")\./([\w.]+)(?=";$)', re.M)
 
 
@@ -32,7 +33,7 @@ def write_extension(folder: Path, *further_scripts: Path) -> str:
     """
     folders = LAB_EXTENSION / "static", *further_scripts
     paths = (path for source in folders for path in sorted(source.glob("*.js")))
-    scripts = {path.name: path.read_bytes() for path in paths}
+    scripts = {path.name: path.read_bytes() for path in (_SHARED_WITH_WIDGETS, *paths)}
     place = f"static/{hashlib.sha256(b''.join(scripts.values())).hexdigest()[:12]}"
     (folder / place).mkdir(parents=True)
     for name, script in scripts.items():

@@ -138,7 +138,7 @@ def _calls_of(function: Any, arguments: Iterable[Any]) -> list[list[str]]:
 
 
 def check(exercise: str, answer: Any, *, key: str | None = None) -> Report:
-    """Checks an answer, and records it in the cell's output. Our own exercises need no `key`."""
+    """Checks an answer, and records it in the notebook. Our own exercises need no `key`."""
     if key is not None:
         return exercise_from(key).check(answer)
     known = {each.name: each for each in packaged_course().exercises}

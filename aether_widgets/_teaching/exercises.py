@@ -20,14 +20,12 @@ from aether_widgets._base.numbers import (
     digits,
     parse_integer,
     plural,
-    reads_as,
 )
 from aether_widgets._base.platform import notebook_shell, to_page
-from aether_widgets._engine.storage.cells import Point
 from aether_widgets._rules.catalogue import find_rule
 from aether_widgets._teaching.answer_checking import NOT_ANSWERED, Report, check_answer
 from aether_widgets._teaching.exercise_keys import pack_key, rule_from_json, unpack_key
-from aether_widgets._teaching.predictions import Question
+from aether_widgets._teaching.predictions import GridVerdict, Question
 from aether_widgets._teaching.records import (
     LONGEST_ANSWER,
     METADATA_KEY,
@@ -59,7 +57,7 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class RecordedReport(Report):
-    """A report that puts the answer into its output's metadata, and so into the saved notebook."""
+    """Its output carries the answer to the page, which files it in the notebook's metadata."""
 
     stored: dict[str, Any] = field(default_factory=dict, compare=False)
 
@@ -282,13 +280,8 @@ class GridExercise(Exercise):
 
     @classmethod
     def of(cls, name: str, hint: str, question: Question) -> Self:
-        cells = (cell for row in question.rows() for cell in row)
-        return cls(
-            name,
-            hint,
-            question.name,
-            {cell_key(cell): digits(question.answer.value(cell)) for cell in cells},
-        )
+        cells = {cell_key(cell): digits(value) for cell, value in question.due.items()}
+        return cls(name, hint, question.name, cells)
 
     @property
     def record_name(self) -> str:
@@ -296,26 +289,20 @@ class GridExercise(Exercise):
 
     def mark(self, record: Any) -> Mark | None:
         work = PredictionRecord.from_json(record)
-        checked = work.checked
-        if "time" not in record and work.entries and (checked is None or self._wrong_in(checked)):
-            checked = work.entries  # version 1 was marked as it stood, and keeps those marks
-        if work.was_solved:
+        due = {cell: parse_integer(text) for cell, text in entries_from_json(self.cells).items()}
+        if "time" not in record and work.entries and not GridVerdict(work, due).is_right:
+            work = replace(work, checked=work.entries)  # version 1 was marked as it stood
+        verdict, checked = GridVerdict(work, due), work.checked
+        if verdict.is_solved:
             return Mark(True)
         if checked is None:
             return Mark(False, was_revealed=True) if work.was_revealed else None
-        wrong = self._wrong_in(checked)
-        if not wrong:
-            return Mark(True, "", work.was_revealed)
-        first = min(wrong, key=lambda cell: sum(map(abs, cell)))
+        if verdict.is_right:
+            return Mark(True, was_revealed=True)
+        first = min(verdict.wrong, key=lambda cell: sum(map(abs, cell)))
         entered = f"{checked.get(first, 'blank')} in {cell_name(first)}" if checked else ""
         advice = f"Not yet. Look again at cell {cell_name(first)}. {self.hint}".strip()
         return Mark(False, entered, work.was_revealed, answer=entered, advice=advice)
-
-    def _wrong_in(self, entries: Mapping[Point, str]) -> list[Point]:
-        due = entries_from_json(self.cells)
-        return [
-            cell for cell in due if not reads_as(entries.get(cell, "0"), parse_integer(due[cell]))
-        ]
 
 
 _KINDS: dict[str, type[Exercise]] = {

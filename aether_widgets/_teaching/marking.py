@@ -142,7 +142,7 @@ def _answers_to(exercise: Exercise, hand_ins: list[HandIn]) -> tuple[list[_Answe
     for hand_in in hand_ins:
         if name not in hand_in.records:
             if exercise.name in hand_in.filled_in:
-                why_not = "Filled in, but the output was cleared or the cell was never run"
+                why_not = "Filled in, but no check of it is recorded"
             continue
         try:
             mark = exercise.mark(hand_in.records[name])

@@ -17,6 +17,47 @@ _MOST_REACH = 5
 
 
 @dataclass(frozen=True)
+class GridVerdict:
+    """The one judge of a grid, both for the student who fills it in and for their mark."""
+
+    record: PredictionRecord
+    due: Mapping[Point, int]
+
+    @property
+    def wrong(self) -> list[Point]:
+        """The boxes that were wrong at the last check."""
+        return [] if self.record.checked is None else self._wrong_in(self.record.checked)
+
+    @property
+    def still_wrong(self) -> list[Point]:
+        """Those that have not been changed since."""
+        checked, entries = self.record.checked or {}, self.record.entries
+        return [cell for cell in self.wrong if checked.get(cell) == entries.get(cell)]
+
+    @property
+    def is_right(self) -> bool:
+        return self.record.checked is not None and not self.wrong
+
+    @property
+    def is_solved(self) -> bool:
+        """Whether it was ever right before the answer was shown. That earns the mark."""
+        record = self.record
+        if record.was_awarded or (self.is_right and not record.was_revealed):
+            return True
+        return not all(map(self._wrong_in, record.tries))
+
+    @property
+    def words(self) -> str:
+        if self.record.checked is None:
+            return ""
+        wrong = len(self.wrong)
+        return f"{plural(wrong, 'cell')} to look at again." if wrong else "Every cell is right."
+
+    def _wrong_in(self, entries: Mapping[Point, str]) -> list[Point]:
+        return [cell for cell, due in self.due.items() if not reads_as(entries.get(cell, "0"), due)]
+
+
+@dataclass(frozen=True)
 class Question:
     """Given the grid at `step`, what does each cell hold one step later?"""
 
@@ -47,36 +88,10 @@ class Question:
         *rows, columns = axes
         return [[(*row, column) for column in columns] for row in itertools.product(*rows)]
 
-    def wrong_cells(self, entries: Mapping[Point, str]) -> list[Point]:
-        return [
-            cell
-            for row in self.rows()
-            for cell in row
-            if not reads_as(entries.get(cell, "0"), self.answer.value(cell))
-        ]
-
-    def marks(self, record: PredictionRecord) -> dict[Point, bool]:
-        """Whether each box was right at the last check."""
-        if record.checked is None:
-            return {}
-        wrong = self.wrong_cells(record.checked)
-        return {cell: cell not in wrong for row in self.rows() for cell in row}
-
-    def still_wrong(self, record: PredictionRecord) -> list[Point]:
-        """The boxes that were wrong at the last check, and have not been changed since."""
-        checked, entries = record.checked, record.entries
-        if checked is None:
-            return []
-        return [
-            cell for cell in self.wrong_cells(checked) if checked.get(cell) == entries.get(cell)
-        ]
-
-    def verdict_in_words(self, record: PredictionRecord) -> str:
-        """Of the last check."""
-        if record.checked is None:
-            return ""
-        wrong = len(self.wrong_cells(record.checked))
-        return f"{plural(wrong, 'cell')} to look at again." if wrong else "Every cell is right."
+    @property
+    def due(self) -> dict[Point, int]:
+        """What each box should hold."""
+        return {cell: self.answer.value(cell) for row in self.rows() for cell in row}
 
 
 def question_name(setup: Setup, step: int) -> str:

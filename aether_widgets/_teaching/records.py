@@ -11,19 +11,20 @@ from aether_widgets._base.numbers import describe
 from aether_widgets._engine.storage.cells import Point
 
 METADATA_KEY = "aether_widgets"
-ANSWERS_VERSION = 2
+ANSWERS_VERSION = 3
 LONGEST_ENTRY = 2000
 LONGEST_ANSWER = 4000
 
 
 @dataclass(frozen=True)
 class PredictionRecord:
-    """One student's work on one grid, as the page writes it. Blank entries are left out."""
+    """What one student did in one grid, as the page writes it. Blank entries are left out."""
 
     entries: Mapping[Point, str] = field(default_factory=dict)
     checked: Mapping[Point, str] | None = None  # the entries when Check was last pressed
+    tries: tuple[Mapping[Point, str], ...] = ()  # all that was checked before the answer was shown
     was_revealed: bool = False
-    was_solved: bool = False  # checked and right before the answer had been shown
+    was_awarded: bool = False  # versions 1 and 2 kept no tries, only whether one had been right
 
     @classmethod
     def from_json(cls, stored: Any) -> Self:
@@ -31,8 +32,9 @@ class PredictionRecord:
         return cls(
             entries_from_json(stored["entries"]),
             None if checked is None else entries_from_json(checked),
+            tuple(map(entries_from_json, stored.get("tries", ()))),
             bool(stored["revealed"]),
-            bool(stored["solved"]),
+            bool(stored.get("solved")),
         )
 
 

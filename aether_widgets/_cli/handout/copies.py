@@ -43,13 +43,13 @@ def student_copy(solved: Any, definitions: list[Definition]) -> Any:
     # A site finds its kernel by this, and a notebook that was never run lacks it.
     notebook.metadata.setdefault("language_info", {"name": "python"})
     for cell in notebook.cells:
-        original, own_keys = cell.source, list[str]()
+        own_keys: list[str] = []
         if cell.cell_type == "code":
             cell.source, own_keys = with_checks(cell.source, keys)
             cell.outputs, cell.execution_count = [], None
         remove_solutions(cell)
-        if cell.source != original:  # `starter` lets a second student be given a blank copy
-            cell.metadata[METADATA_KEY] = {"starter": cell.source, "exercises": own_keys}
+        if own_keys:
+            cell.metadata[METADATA_KEY] = {"exercises": own_keys}
     _require_checks_and_no_reference(Notebook(notebook), keys)
     return notebook
 

@@ -28,7 +28,13 @@ from aether_widgets._pictures.scenes import Scene, grid_table, tight_scene
 from aether_widgets._pictures.view import View
 from aether_widgets._rules.catalogue import find_rule
 from aether_widgets._rules.rule import RuleLike
-from aether_widgets._teaching.predictions import Question, pose, question_name, what_was_entered
+from aether_widgets._teaching.predictions import (
+    GridVerdict,
+    Question,
+    pose,
+    question_name,
+    what_was_entered,
+)
 from aether_widgets._teaching.records import (
     PredictionRecord,
     cell_key,
@@ -127,16 +133,17 @@ class Prediction(Panel):
     def _update(self, problem: str = "") -> None:
         question = self._question
         record = self._records.get(question.name, PredictionRecord())
-        marks = question.marks(record)
+        verdict = GridVerdict(record, question.due)
         self._sheet.sheet = {
             "name": question.name,
             "step": question.step,
             "rows": [list(map(cell_key, cells)) for cells in question.rows()],
             "digits": 1 + len(digits(question.given.peak)),  # and a sign: how wide a box must be
             "checked": None if record.checked is None else entries_as_json(record.checked),
-            "marks": {cell_key(cell): is_right for cell, is_right in marks.items()},
-            "isRight": bool(marks) and all(marks.values()),
-            "verdict": question.verdict_in_words(record),
+            "wrong": list(map(cell_key, verdict.wrong)),
+            "isRight": verdict.is_right,
+            "isSolved": verdict.is_solved,
+            "verdict": verdict.words,
             "isAnswerShown": self._is_answer_shown,
             "hasPrevious": question.step > self._first_step,
             "hasNext": self._can_pose(question.step + 1),
@@ -189,7 +196,7 @@ class Prediction(Panel):
 
 def reasons_html(question: Question, record: PredictionRecord) -> str:
     """Why each wrong cell holds what it does. The first is unfolded."""
-    wrong = question.still_wrong(record)
+    wrong = GridVerdict(record, question.due).still_wrong
     reasons: list[str] = []
     for cell in wrong[:_EXPLAINED_CELLS]:
         entered = escape(what_was_entered(record.entries.get(cell, "")))
@@ -212,19 +219,19 @@ def answer_html(question: Question) -> str:
 
 def saved_entries_html(question: Question, record: PredictionRecord) -> str:
     """For the saved notebook, where it must make sense with no style sheet."""
-    wrong = question.still_wrong(record)
+    verdict = GridVerdict(record, question.due)
+    wrong = verdict.still_wrong
 
     def entry(cell: Point) -> str:
         return record.entries.get(cell, "") + (" ✗" if cell in wrong else "")
 
-    is_as_checked = record.checked == record.entries
-    verdict = question.verdict_in_words(record) if is_as_checked else "Not checked yet."
+    words = verdict.words if record.checked == record.entries else "Not checked yet."
     reveal = "Reveal was not used."
     if record.was_revealed:
-        when = "after the grid was right" if record.was_solved else "or Next step showed the answer"
+        when = "after the grid was right" if verdict.is_solved else "or Next step showed the answer"
         reveal = f"Reveal was used, {when}."
     table = _table(question, f"Your entries for step {question.step + 1}", entry)
-    return f"{table}<p><b>{verdict}</b> {reveal}</p>"
+    return f"{table}<p><b>{words}</b> {reveal}</p>"
 
 
 def _values_table(question: Question, caption: str, cells: Cells) -> str:

@@ -1,10 +1,9 @@
 // The front page's part for a student: who is working, their notebooks, and the file that they hand in.
 
 import { choose, element } from "./dialog.js";
-import { Store, askToKeepStorage, people } from "./store.js";
+import { Store, people } from "./store.js";
+import { bringWork, downloadWork } from "./work_file.js";
 
-const WORK = { format: "aether-widgets work", version: 1 }; // see docs/formats.md
-const LARGEST_FILE_BYTES = 100e6;
 const [who, lessons, own, tools, news, picker] = ["who", "lesson-list", "own-list", "tools", "news", "picker"].map((id) => document.getElementById(id));
 const stores = {};
 const storeOf = (person) => (stores[person.store] ??= watched(new Store(person.store)));
@@ -48,34 +47,13 @@ async function startAfresh(store, path, title) {
 
 async function download(person) {
   if (!person.name) await people.askForName();
-  const { name, id } = people.current;
-  const files = await storeOf(person).all();
-  const student = name && people.current.store === person.store ? { name, id } : null;
-  const content = new Blob([JSON.stringify({ ...WORK, student, files })], { type: "application/json" });
-  const link = element("a", { href: URL.createObjectURL(content), download: `${student?.name ?? "My"} - work.json` });
-  link.click();
-  return `Hand in the file ${link.download}.`;
-}
-
-async function readWork(file) {
-  if (file.size > LARGEST_FILE_BYTES) throw new Error(`${file.name} has more than ${LARGEST_FILE_BYTES / 1e6} MB.`);
-  const work = await new Response(file).json().catch(() => null);
-  if (work?.format !== WORK.format) throw new Error(`${file.name} does not come from "Download my work", or it is cut short.`);
-  if (work.version !== WORK.version) throw new Error(`${file.name} comes from a newer site than this one.`);
-  const isSound = Array.isArray(work.files) && work.files.every((part) => typeof part?.path === "string");
-  if (!isSound || (work.student && typeof work.student.name !== "string")) throw new Error(`${file.name} is damaged.`);
-  return work;
+  return `Hand in the file ${await downloadWork(storeOf(person))}.`;
 }
 
 async function takeBack({ target }) {
   const [file] = target.files;
-  if (!file) return;
-  const work = await readWork(file).finally(() => (target.value = ""));
-  const person = work.student ? people.known(work.student) : (people.current ?? people.nameless);
-  people.become(person);
-  askToKeepStorage();
-  const kept = await storeOf(person).takeIn(work.files);
-  return `${file.name} is here now.${kept.length ? ` Older versions are kept as ${kept.join(", ")}.` : ""}`;
+  const kept = file && (await bringWork(file).finally(() => (target.value = "")));
+  if (kept) return `${file.name} is here now.${kept.length ? ` Other versions are kept as ${kept.join(", ")}.` : ""}`;
 }
 
 async function show() {
@@ -96,6 +74,6 @@ async function show() {
 
 if (window.parent === window) {
   picker.onchange = action(takeBack);
-  window.addEventListener("storage", show);
+  people.addEventListener("change", show);
   action(() => {})();
 }

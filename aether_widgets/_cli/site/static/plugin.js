@@ -1,40 +1,42 @@
-// The site's JupyterLite extension. The build puts JupyterLab's people.js, owner.js and dialog.js
-// beside these files.
+// The site's JupyterLite extension. The build puts the scripts of JupyterLab's beside these files.
 
+import { choose } from "./dialog.js";
 import { showExplorer, tell } from "./explorer.js";
-import { keepOwner } from "./owner.js";
+import { Owner } from "./owner.js";
 import { pacePrinting } from "./printing.js";
-import { addressOf, guardNames } from "./renaming.js";
+import { guardNames } from "./renaming.js";
 import { saveAsItChanges } from "./saving.js";
 import { explainStop } from "./stopping.js";
 import { SITE, Store, people } from "./store.js";
-
-function watchDocuments(app, kinds, watch) {
-  for (const kind of kinds) app.docRegistry.addWidgetExtension(kind, { createNew: (panel) => void watch(panel) });
-}
+import { downloadWork } from "./work_file.js";
 
 function keepWork(app, documents, store, Widget) {
-  const { contents } = app.serviceManager;
   const place = {
     Widget,
     people,
-    contents,
     hasOwnStorage: true,
-    async changePerson(declined) {
+    person: () => people.inStore(store.name),
+    async changePerson({ context }, declined) {
+      await context.save();
       const hasChosen = await people.ask(declined);
       if (people.current.store === store.name) return hasChosen;
       location.assign(SITE); // another person has other files
       await new Promise(() => {});
     },
-    showInstead: (panel, path) => location.assign(addressOf(path)),
+    save: (_, usualSave) => usualSave(),
+    async handIn() {
+      const words = `It holds all your lessons. Hand in the file ${await downloadWork(store)}.`;
+      await choose("Your work is downloaded", words, [["OK", true]]);
+    },
   };
-  contents.fileChanged.connect(() => store.changes.postMessage({})); // for the front page's list
-  const watched = new WeakSet();
-  watchDocuments(app, ["Notebook", "Editor"], ({ context }) => {
-    if (!watched.has(context)) saveAsItChanges(context, contents, store);
-    watched.add(context);
-  });
-  watchDocuments(app, ["Notebook"], (panel) => panel.context.ready.then(() => keepOwner(panel, place)));
+  const saved = new WeakSet();
+  async function keep(panel, context) {
+    await context.ready;
+    if (!saved.has(context)) saveAsItChanges(context, app.serviceManager.contents, store);
+    saved.add(context);
+    if (context.model.cells) new Owner(panel, place);
+  }
+  for (const kind of ["Notebook", "Editor"]) app.docRegistry.addWidgetExtension(kind, { createNew: (panel) => void keep(panel, panel.context) });
   guardNames(app, documents, store);
 }
 

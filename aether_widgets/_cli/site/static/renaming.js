@@ -5,7 +5,7 @@ import { askForText, choose } from "./dialog.js";
 const showsOneFile = () => ["notebooks", "edit"].includes(document.body.dataset.notebook);
 const pageAddress = new URL("index.html", location.href);
 
-export const addressOf = (path) => new URL(`?path=${encodeURIComponent(path)}`, pageAddress);
+const addressOf = (path) => new URL(`?path=${encodeURIComponent(path)}`, pageAddress);
 
 export function guardNames(app, documents, store) {
   const { contents } = app.serviceManager;
@@ -19,6 +19,16 @@ export function guardNames(app, documents, store) {
   // For the list of files, and below for an open one. Not in `contents`, through which Python replaces files on purpose.
   const renameFile = documents.rename.bind(documents);
   documents.rename = (from, to) => requireFree(from, to).then(() => renameFile(from, to));
+
+  // Other tabs hear of it as if it had happened there, so that an open file follows its name.
+  contents.fileChanged.connect((_, change) => {
+    const { type, oldValue, newValue, isFromAnotherTab } = change;
+    if (isFromAnotherTab) return;
+    store.changes.postMessage(type === "rename" ? { renamed: change } : { path: (newValue ?? oldValue).path });
+  });
+  store.changes.addEventListener("message", ({ data: { renamed } }) => {
+    if (renamed) contents.fileChanged.emit({ ...renamed, isFromAnotherTab: true });
+  });
 
   // An upload comes as base 64, unlike a notebook that Python writes.
   const usualSave = contents.save.bind(contents);

@@ -5,6 +5,7 @@
 
 import { choose } from "./dialog.js";
 import { People } from "./people.js";
+import { answersIn, timeOf } from "./records.js";
 
 // The scripts lie in extensions/aether-widgets/static/<digest>/.
 export const SITE = new URL("../../../../", import.meta.url).href;
@@ -20,7 +21,7 @@ export class Store {
   constructor(name) {
     this.name = name;
     this.database = `JupyterLite Storage - ${new URL(SITE).pathname}${name && ` ${name}`}`;
-    this.changes = new BroadcastChannel(this.database); // says which `path` another tab has written
+    this.changes = new BroadcastChannel(this.database); // of a `path` that another tab has written, `taken` over or `renamed`
   }
 
   // JupyterLite may have made the database for its settings, with no table for files yet.
@@ -94,7 +95,8 @@ export class Store {
     return kept;
   }
 
-  // Of two versions of one file, the later gets its name. Gives the names of the others.
+  // A file that is brought in gets its name, unless the one here has gone on from it. Gives the names
+  // under which the other versions are kept.
   async takeIn(incoming) {
     const kept = await this.transact(async (files) => {
       const [present, kept] = [await resultOf(files.getAll()), []];
@@ -102,7 +104,7 @@ export class Store {
       const isNew = ({ path, content }) => !contents.has(JSON.stringify([originalOf(path), content]));
       for (const file of incoming.filter(isNew)) {
         const ours = await resultOf(files.get(file.path));
-        const [later, earlier] = ours?.last_modified > file.last_modified ? [ours, file] : [file, ours];
+        const [later, earlier] = ours && hasGoneOnFrom(ours, file) ? [ours, file] : [file, ours];
         files.put(later, file.path);
         if (earlier) kept.push(await putBeside(files, earlier, "earlier"));
       }
@@ -115,6 +117,13 @@ export class Store {
 
 const at = (path, file) => ({ ...file, path, name: path.split("/").at(-1) });
 const originalOf = (path) => path.replace(/ \((earlier|other tab)( \d+)?\)/g, "");
+
+// Not by the files' times, since a lesson that was only just opened is the latest and the emptiest.
+function hasGoneOnFrom(ours, theirs) {
+  const [here, there] = [ours, theirs].map(({ content }) => (content?.cells && content.metadata ? answersIn(content) : {}));
+  const isCovered = ([name, record]) => name in here && timeOf(here[name]) >= timeOf(record);
+  return Object.keys(here).length > 0 && Object.entries(there).every(isCovered) && ours.last_modified > theirs.last_modified;
+}
 
 async function putBeside(files, file, remark) {
   const taken = await resultOf(files.getAllKeys());
@@ -130,6 +139,8 @@ export const askToKeepStorage = () => navigator.storage?.persist?.();
 export const people = new People(new URL(SITE).pathname, async (name) => {
   askToKeepStorage();
   const files = await new Store(people.nameless.store).all();
+  // A lesson that they opened a moment ago has stored nothing yet, and must become theirs.
+  if (!files.length) return !people.current?.name;
   const words = `It holds ${files.map(({ path }) => path).join(", ")}. Is that yours, ${name}?`;
-  return files.length > 0 && choose("This browser has work with no name", words, [["It is mine", true], ["It is somebody else's", false]]);
+  return choose("This browser has work with no name", words, [["It is mine", true], ["It is somebody else's", false]]);
 });

@@ -1,136 +1,172 @@
-// A notebook holds one student's work, and carries their name from the first answer on.
-// Anybody else who opens it is offered a copy of their own. docs/formats.md has what is stored.
+// A lesson holds one person's work, and carries their name from the first change on.
+//
+// For anybody else it is only shown: nothing is saved, and a banner offers what they can do instead.
+// If they change it all the same, they are asked, and unless it turns out to be theirs it is put back.
 
 import { choose, element } from "./dialog.js";
-import { isSamePerson } from "./people.js";
+import { idsOf, isSamePerson } from "./people.js";
+import { KEY, answersIn, hasAnswers, isSame, outlineOf, ownerOf, store, workIn } from "./records.js";
 
-const KEY = "aether_widgets";
-const VERSION = 2;
-const BUTTON_STYLE = `max-width: 14em; height: 24px; margin: auto 6px; padding: 0 10px; overflow: hidden; border: 1px solid #80828a;
+const TOOL_STYLE = `max-width: 14em; height: 24px; margin: auto 0 auto 6px; padding: 0 10px; overflow: hidden; border: 1px solid #80828a;
   border-radius: 12px; background: none; color: var(--jp-ui-font-color1); font-size: var(--jp-ui-font-size1);
   text-overflow: ellipsis; white-space: nowrap; cursor: pointer`;
+const BANNER_STYLE = `position: absolute; inset: auto 0 0; z-index: 9; padding: 0.5rem 1rem; border-top: 4px solid #f59e0b;
+  background: var(--jp-layout-color1); color: var(--jp-ui-font-color1); font: 15px/2 system-ui, sans-serif`;
+const CHOICE_STYLE = "min-height: 36px; margin-left: 0.6em; font: inherit; cursor: pointer";
+const NOT_SAVED = "Nothing that you do here is saved.";
 
-const ownerOf = (model) => model.getMetadata(KEY)?.student;
-const holdsAnswers = (stored) => Object.keys(stored?.answers ?? {}).length > 0;
+const hasWork = (content) => hasAnswers(content) || Boolean(ownerOf(content) ?? content.metadata[KEY]?.handed_out);
+const isLesson = (content) => hasWork(content) || content.cells.some(({ metadata }) => metadata[KEY]);
+const unrun = (cell) => (cell.cell_type === "code" ? { ...cell, outputs: [], execution_count: null } : cell);
 
-export function isLesson(model) {
-  const code = Array.from(model.cells, (cell) => cell.sharedModel.getSource()).join("\n");
-  return Boolean(ownerOf(model)) || (code.includes("aether_widgets") && /\b(check|Prediction)\(/.test(code));
-}
-
-function hasAnswers(model) {
-  const outputs = Array.from(model.cells).flatMap(({ outputs }) => Array.from({ length: outputs?.length ?? 0 }, (_, at) => outputs.get(at)));
-  return holdsAnswers(model.getMetadata(KEY)) || outputs.some(({ metadata }) => holdsAnswers(metadata?.[KEY]));
-}
-
-function signed(stored, { name, id }) {
-  return { answers: {}, ...stored, version: Math.max(stored?.version ?? 0, VERSION), student: { name, id } };
-}
-
-// A lesson's exercises remember how they began.
-function blankCopy(notebook, person) {
-  const blank = (cell) =>
-    cell.cell_type === "code" ? { ...cell, source: cell.metadata[KEY]?.starter ?? cell.source, outputs: [], execution_count: null } : cell;
-  return { ...notebook, cells: notebook.cells.map(blank), metadata: { ...notebook.metadata, [KEY]: signed({}, person) } };
-}
+let isAsking = false; // one question at a time, however many lessons are open
 
 // `place` holds what differs between JupyterLab and a site: see their plugin.js.
-export async function keepOwner(panel, place) {
-  const [{ context }, { people, contents }] = [panel, place];
-  const { model } = context;
-  const button = element("button", { className: "aw-owner", style: BUTTON_STYLE, title: "Who is working?" });
-  // Nameless answers that were here already may be anybody's, unless the storage is one person's.
-  let areAnswersTheirs = place.hasOwnStorage || !hasAnswers(model);
+export class Owner {
+  constructor(panel, place) {
+    this.panel = panel;
+    this.place = place;
+    this.context = panel.context;
+    this.model = panel.context.model;
+    this.person = place.person();
+    this.noteWhatIsSaved();
+    // Nameless work that was here already may be anybody's, unless the storage is one person's.
+    this.isNamelessWorkTheirs = place.hasOwnStorage || !hasWork(outlineOf(this.model));
+    this.addTools();
+    this.guardSaving();
 
-  function update() {
-    if (context.isDisposed) return;
-    const [person, owner] = [people.current, ownerOf(model)];
-    const isTheirs = owner ? owner.id === person?.id : areAnswersTheirs && hasAnswers(model);
-    if (person?.name && isTheirs && owner?.name !== person.name) model.setMetadata(KEY, signed(model.getMetadata(KEY), person));
-    button.textContent = ownerOf(model)?.name || person?.name || "Add your name";
+    const updateSoon = () => queueMicrotask(() => this.update()); // once a revert, say, is complete
+    const followPerson = () => this.followPerson();
+    this.model.contentChanged.connect(updateSoon);
+    this.model.stateChanged.connect(updateSoon);
+    place.people.addEventListener("change", followPerson);
+    panel.disposed.connect(() => place.people.removeEventListener("change", followPerson));
+    this.update();
   }
 
-  // By its owner and not by its name, since a student may have corrected their spelling.
-  async function copyBeside(stem, person) {
-    const { content: files } = await contents.get(stem.replace(/\/?[^/]*$/, ""), { content: true });
-    const paths = files.map(({ path }) => path).filter((path) => path.startsWith(stem) && /^( \(.*\))?\.ipynb$/.test(path.slice(stem.length)));
-    for (const path of paths) {
-      const owner = (await contents.get(path, { content: true, type: "notebook" }).catch(() => null))?.content.metadata?.[KEY]?.student;
-      if (owner && isSamePerson(owner, person)) return path;
-    }
-    let name = person.name.replace(/[\\/:*?"<>|%#]/g, "");
-    while (paths.includes(`${stem} (${name}).ipynb`)) name += "+";
-    const path = `${stem} (${name}).ipynb`;
-    await contents.save(path, { type: "notebook", format: "json", content: blankCopy(model.toJSON(), person) });
-    return path;
+  addTools() {
+    const tool = (className, title, onclick) => element("button", { className, style: TOOL_STYLE, title, onclick });
+    this.nameButton = tool("aw-owner", "Who is working?", () => this.ask(() => this.changePerson()));
+    this.handInButton = tool("aw-hand-in", "Download the file that you hand in", () => this.ask(() => this.handIn()));
+    this.handInButton.textContent = "Hand in";
+    this.tools = new this.place.Widget({ node: element("div", {}, this.nameButton, this.handInButton) });
+    this.banner = element("div", { className: "aw-banner", role: "status", style: BANNER_STYLE, hidden: true });
+    this.panel.node.append(this.banner);
   }
 
-  async function openOwnCopy() {
-    const path = await copyBeside(context.path.replace(/( \([^/]*\))?\.ipynb$/, ""), people.current);
-    if (model.dirty) await context.save();
-    await place.showInstead(panel, path);
+  guardSaving() {
+    const usualSave = this.context.save.bind(this.context);
+    let queue = Promise.resolve();
+    const save = () => (this.context.isDisposed || this.obstacleFor(this.person) ? undefined : this.place.save(this, usualSave));
+    this.context.save = () => (queue = queue.then(save, save));
   }
 
-  async function askAboutOwner(owner) {
-    const person = people.current;
-    const someoneElse = async () => ((await place.changePerson(owner)) ? leaveIfAnothers() : askAboutOwner(owner));
-    const choice = await choose(`This notebook holds the work of ${owner.name}`, "Answers given in it count for that student.", [
-      ...(person?.name ? [[`Open a copy for ${person.name}`, openOwnCopy]] : []),
+  noteWhatIsSaved() {
+    const content = outlineOf(this.model);
+    this.savedWork = workIn(content);
+    if (!hasWork(content)) this.handedOut = this.model.toJSON().cells.map(unrun);
+  }
+
+  get isLesson() {
+    return isLesson(outlineOf(this.model));
+  }
+
+  get isChanged() {
+    return !isSame(workIn(outlineOf(this.model)), this.savedWork);
+  }
+
+  // Why `person` may not write here, and what they can do. Undefined if they may.
+  obstacleFor(person) {
+    const [content, { place }] = [outlineOf(this.model), this];
+    const owner = ownerOf(content);
+    const copy = person?.name && !place.hasOwnStorage ? [[`Open a copy for ${person.name}`, () => place.openOwnCopy(this)]] : [];
+    if (owner && !(person?.name && isSamePerson(person, owner))) {
       // On a site, that student's own files are elsewhere.
-      ...(place.hasOwnStorage ? [] : [[`Carry on as ${owner.name}`, () => people.become(people.known(owner))]]),
-      ["Someone else", someoneElse],
-      ["Only look", () => {}],
-    ]);
-    await choice?.();
+      const carryOn = place.hasOwnStorage ? [] : [[`Carry on as ${owner.name}`, () => place.people.become(place.people.known(owner))]];
+      const someoneElse = ["Someone else", () => this.changePerson(owner)];
+      return { title: `This notebook holds the work of ${owner.name}`, choices: [...copy, ...carryOn, someoneElse] };
+    }
+    if (!person && isLesson(content)) {
+      return { title: "Nobody has said who is working", choices: [["Say who is working", () => this.changePerson()]] };
+    }
+    if (person?.name && !owner && !this.isNamelessWorkTheirs) {
+      const claim = () => (this.isNamelessWorkTheirs = true);
+      return { title: "This notebook holds work with no name", choices: [...copy, [`It is the work of ${person.name}`, claim]] };
+    }
   }
 
-  async function askAboutNamelessAnswers() {
-    const { name } = people.current;
-    if (!name || areAnswersTheirs || ownerOf(model)) return;
-    const choices = [["They are mine", true], [`Open a copy for ${name}`, false], ["Only look", undefined]];
-    areAnswersTheirs = await choose("This notebook has answers, and no name", `Are they yours, ${name}?`, choices);
-    if (areAnswersTheirs === false) await openOwnCopy();
+  update() {
+    if (this.context.isDisposed) return;
+    if (!this.model.dirty) this.noteWhatIsSaved();
+    const [content, obstacle] = [outlineOf(this.model), this.obstacleFor(this.person)];
+    if (!isLesson(content)) return;
+    if (!this.tools.parent) this.panel.toolbar.insertItem(1, "owner", this.tools);
+    this.nameButton.textContent = ownerOf(content)?.name || this.person?.name || "Add your name";
+    this.handInButton.hidden = Boolean(obstacle);
+    this.showBanner(obstacle);
+    if (!obstacle) this.record(content);
+    else if (this.isChanged) this.ask(() => this.offerOrUndo(obstacle));
+    else this.model.dirty = false;
   }
 
-  const isAnothers = () => ownerOf(model) && !(people.current?.name && isSamePerson(ownerOf(model), people.current));
-  const leaveIfAnothers = () => isAnothers() && (people.current.name ? openOwnCopy() : askAboutOwner(ownerOf(model)));
-
-  async function changePerson() {
-    if (!(await place.changePerson())) return;
-    await leaveIfAnothers();
-    await askAboutNamelessAnswers();
+  // Brings the notebook's own metadata up to date, so that nothing depends on its outputs.
+  record(content) {
+    if (!this.isChanged && !hasWork(content)) return;
+    const [stored, { name, id }] = [content.metadata[KEY] ?? {}, this.person];
+    const due = { ...stored, answers: answersIn(content) };
+    if (this.handedOut) due.handed_out ??= this.handedOut;
+    // The same name from another browser keeps the id that the notebook has.
+    if (name && (!stored.student || idsOf(this.person).includes(stored.student.id))) due.student = { name, id };
+    if (isSame(due, stored)) return;
+    store(this.model, due);
+    if (due.student && !stored.student) this.context.save(); // so that nobody else takes it for free
   }
 
-  async function greet() {
-    if (isAnothers()) return askAboutOwner(ownerOf(model));
-    if (!people.current && !(await people.ask())) people.become(people.nameless);
-    await askAboutNamelessAnswers();
+  showBanner(obstacle) {
+    const shown = JSON.stringify(obstacle);
+    if (shown === this.shownObstacle) return;
+    this.shownObstacle = shown;
+    this.banner.hidden = !obstacle;
+    if (!obstacle) return this.banner.replaceChildren();
+    const button = ([label, action]) => element("button", { style: CHOICE_STYLE, onclick: () => this.ask(action) }, label);
+    this.banner.replaceChildren(element("b", {}, `${obstacle.title}. `), NOT_SAVED, ...obstacle.choices.map(button));
   }
 
-  // A lesson in a tab behind this one asks when its turn comes, and again if the person has changed.
-  let [isVisible, isAsking, greeted] = [false, false, null];
-  async function converse(ask) {
+  async ask(question) {
+    if (isAsking) return;
     isAsking = true;
-    await ask().finally(() => ([isAsking, greeted] = [false, people.current?.id]));
-    update();
+    try {
+      await question();
+    } finally {
+      isAsking = false;
+    }
+    await this.followPerson();
   }
-  function greetIfDue() {
-    update();
-    if (isVisible && !isAsking && !context.isDisposed && greeted !== people.current?.id) converse(greet);
-  }
-  const watch = new IntersectionObserver((seen) => {
-    isVisible = seen.at(-1).isIntersecting;
-    greetIfDue();
-  });
 
-  button.onclick = () => converse(changePerson);
-  panel.toolbar.insertItem(1, "owner", new place.Widget({ node: element("div", {}, button) }));
-  model.contentChanged.connect(update);
-  people.addEventListener("change", greetIfDue);
-  watch.observe(panel.node);
-  panel.disposed.connect(() => {
-    people.removeEventListener("change", greetIfDue);
-    watch.disconnect();
-  });
-  update();
+  async offerOrUndo({ title, choices }) {
+    const choice = await choose(title, NOT_SAVED, [...choices, ["Only look", undefined]]);
+    await choice?.();
+    if (!this.context.isDisposed && this.obstacleFor(this.place.person())) await this.context.revert();
+  }
+
+  // What the last person did is saved first, while it is still theirs to save.
+  async followPerson() {
+    if (this.context.isDisposed) return;
+    if (this.model.dirty && this.obstacleFor(this.place.person())) await this.context.save();
+    this.person = this.place.person();
+    this.update();
+  }
+
+  async changePerson(declined) {
+    if (!(await this.place.changePerson(this, declined))) return;
+    await this.followPerson();
+    const isAnothers = ownerOf(outlineOf(this.model)) && this.obstacleFor(this.person);
+    if (isAnothers && this.person.name && !this.place.hasOwnStorage) await this.place.openOwnCopy(this);
+  }
+
+  async handIn() {
+    if (!this.person.name) await this.changePerson();
+    await this.context.save();
+    if (!this.context.isDisposed && !this.obstacleFor(this.person)) await this.place.handIn(this);
+  }
 }

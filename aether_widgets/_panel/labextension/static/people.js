@@ -2,12 +2,15 @@
 //
 // A person has a `name`, an `id` that tells two of one name apart when they are marked, and the name
 // of the `store` in which a site keeps their files. Working with no name is a person with a blank one.
+// Somebody who gave their name in two browsers, and then joined their work, also has `formerIds`.
 
 import { askForText, choose } from "./dialog.js";
 
 const newId = () => Array.from(crypto.getRandomValues(new Uint32Array(2)), (part) => part.toString(36)).join("");
 
-export const isSamePerson = (a, b) => a.id === b.id || a.name.toLowerCase() === b.name.toLowerCase();
+export const idsOf = ({ id, formerIds = [] }) => [id, ...formerIds];
+export const isSameName = (a, b) => a.toLowerCase() === b.toLowerCase();
+export const isSamePerson = (person, { name, id = undefined }) => idsOf(person).includes(id) || isSameName(person.name, name);
 
 export class People extends EventTarget {
   // `ownsNamelessWork` is asked about each new name. It gives undefined if that is cancelled.
@@ -16,6 +19,7 @@ export class People extends EventTarget {
     super();
     this.key = `aether-widgets people in ${place}`;
     this.ownsNamelessWork = ownsNamelessWork;
+    window.addEventListener("storage", ({ key }) => key === this.key && this.dispatchEvent(new Event("change")));
   }
 
   // The latest to work comes first.
@@ -33,13 +37,22 @@ export class People extends EventTarget {
   // Undefined until somebody has said, in a browser that knows names.
   get current() {
     const store = sessionStorage.getItem(this.key);
-    if (store === null && this.named.length) return undefined;
+    return store === null && this.named.length ? undefined : this.inStore(store);
+  }
+
+  inStore(store) {
     return this.named.find((person) => person.store === store) ?? this.nameless;
   }
 
   // A person who is known under this name or id, or else a new one.
-  known({ name, id = newId() }) {
+  known({ name, id }) {
     return this.named.find((person) => isSamePerson(person, { name, id })) ?? { name, id, store: id };
+  }
+
+  // Undefined if they cancel.
+  async newcomer(name, id = newId()) {
+    const isTheirs = await this.ownsNamelessWork(name);
+    if (isTheirs !== undefined) return { name, id, store: isTheirs ? this.nameless.store : id };
   }
 
   become(person) {
@@ -68,24 +81,20 @@ export class People extends EventTarget {
   async askForName() {
     const name = await askForText("Your name", "Write your full name, as your teacher knows it. Your notebooks will carry it.");
     if (!name) return;
-    const person = this.known({ name });
-    if (this.named.some(({ id }) => id === person.id)) {
-      const words = "If you are somebody else, add an initial or a number to your name.";
-      const choices = [[`Carry on as ${person.name}`, true], ["I am somebody else", false]];
-      const isTheSame = await choose(`${person.name} has worked here before`, words, choices);
-      if (!isTheSame) return isTheSame === false ? this.askForName() : undefined;
-    } else {
-      const isTheirs = await this.ownsNamelessWork(name);
-      if (isTheirs === undefined) return;
-      if (isTheirs) person.store = this.nameless.store;
+    const namesake = this.named.find((person) => isSameName(person.name, name));
+    if (!namesake) {
+      const person = await this.newcomer(name);
+      return person && this.become(person);
     }
-    return this.become(person);
+    const words = "If you are somebody else, add an initial or a number to your name.";
+    const choices = [[`Carry on as ${namesake.name}`, () => this.become(namesake)], ["I am somebody else", () => this.askForName()]];
+    return (await choose(`${namesake.name} has worked here before`, words, choices))?.();
   }
 
   async respell(person, words = "This is not for another person: they would get your work.") {
     const name = await askForText("Your name", words, person.name);
     if (!name) return;
-    const isTaken = this.named.some((other) => other.id !== person.id && isSamePerson(other, { name }));
+    const isTaken = this.named.some((other) => other.id !== person.id && isSameName(other.name, name));
     return isTaken ? this.respell(person, `Somebody else here is called ${name}.`) : this.become({ ...person, name });
   }
 }

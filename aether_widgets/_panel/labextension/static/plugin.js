@@ -1,6 +1,8 @@
-// In JupyterLab, students who share a computer share its folder. Each gets their own copy of a lesson.
+// The JupyterLab extension: names on lessons, and a copy for each student.
 
-import { isLesson, keepOwner } from "./owner.js";
+import { Copies } from "./copies.js";
+import { choose } from "./dialog.js";
+import { Owner } from "./owner.js";
 import { People } from "./people.js";
 
 const NARROW_PX = 900;
@@ -9,28 +11,32 @@ export async function makePlugin(library) {
   const { Widget } = await library("@lumino/widgets");
   const people = new People("JupyterLab");
 
-  const placeIn = (app) => ({
-    Widget,
-    people,
-    contents: app.serviceManager.contents,
-    hasOwnStorage: false,
-    changePerson: (declined) => people.ask(declined),
-    async showInstead(panel, path) {
-      await app.commands.execute("docmanager:open", { path });
-      panel.close();
-    },
-  });
+  function placeIn(app) {
+    const copies = new Copies(app);
+    return {
+      Widget,
+      people,
+      hasOwnStorage: false,
+      person: () => people.current,
+      changePerson: (_, declined) => people.ask(declined),
+      openOwnCopy: (lesson) => copies.openOwn(lesson),
+      save: (lesson, usualSave) => copies.saveUnlessOvertaken(lesson, usualSave),
+      async handIn({ context }) {
+        await context.download();
+        await choose("Your work is downloaded", `Hand in the file ${context.contentsModel.name}.`, [["OK", true]]);
+      },
+    };
+  }
 
   return {
     id: "aether-widgets:owner",
     autoStart: true,
     activate(app) {
+      const place = placeIn(app);
       // On a phone the file browser would leave the lesson a narrow strip.
       app.restored.then(() => innerWidth < NARROW_PX && app.shell.collapseLeft?.());
       app.docRegistry.addWidgetExtension("Notebook", {
-        createNew(panel, context) {
-          context.ready.then(() => isLesson(context.model) && keepOwner(panel, placeIn(app)));
-        },
+        createNew: (panel, context) => void context.ready.then(() => new Owner(panel, place)),
       });
     },
   };

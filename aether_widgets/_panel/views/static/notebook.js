@@ -1,19 +1,12 @@
 // Reaches the notebook around the panel, in JupyterLab, Notebook 7 and JupyterLite. Elsewhere there
 // is none to reach, and these do nothing.
 
-export const METADATA_KEY = "aether_widgets";
+import { KEY, isSame } from "./records.js";
 
 // VS Code hands widgets an empty notebook that belongs to no file, and is never saved.
 export function notebookOf(model) {
   const context = model.widget_manager?.context;
   return context?.contentsModel ? context.model : undefined;
-}
-
-// Whatever order their keys have: a saved notebook's are sorted.
-export function isSame(a, b) {
-  if (!a || !b || typeof a !== "object" || typeof b !== "object") return a === b;
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => isSame(a[key], b[key]));
 }
 
 export function storeStill(model) {
@@ -22,7 +15,7 @@ export function storeStill(model) {
   for (const { outputs } of notebookOf(model)?.cells ?? []) {
     for (let index = 0; index < (outputs?.length ?? 0); index++) {
       const { data, metadata } = outputs.get(index);
-      const isOurs = metadata[METADATA_KEY]?.panel === model.get("panel_id");
+      const isOurs = metadata[KEY]?.panel === model.get("panel_id");
       if (isOurs && !(isSame(data, still.data) && isSame(metadata, still.metadata))) {
         outputs.set(index, { output_type: "display_data", ...still });
       }

@@ -1,10 +1,10 @@
 // The boxes and buttons of a prediction. Each keystroke goes straight into the notebook.
 //
 // The kernel keeps nothing. It is told the records whenever they change, and says in `sheet` which of
-// the entries that were last checked are right.
+// the entries that were last checked are right, and whether the grid has earned its mark.
 
 import { Answers } from "./answers.js";
-import { METADATA_KEY, isSame } from "./notebook.js";
+import { KEY, isSame } from "./records.js";
 
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const buttonFor = (action, label, style = "") => `<button class="jupyter-button ${style}" data-action="${action}">${label}</button>`;
@@ -71,7 +71,7 @@ function verdictOn(record, sheet) {
   if (!isSame(record.checked, sheet.checked)) return "Checking…";
   const isAsChecked = isSame(record.entries, record.checked);
   const words = isAsChecked ? sheet.verdict : "You have changed a box. Press Check again.";
-  if (record.solved) return isAsChecked && sheet.isRight ? words : `${words} You had it right before, and that counts.`;
+  if (sheet.isSolved) return isAsChecked && sheet.isRight ? words : `${words} You had it right before, and that counts.`;
   return record.revealed ? `${words} The answer was shown, so this grid earns no mark.` : words;
 }
 
@@ -90,6 +90,11 @@ function render({ model, el }) {
     if (!answers.isInNotebook) report(); // or else the notebook's signal does
   }
 
+  function check() {
+    answers.check(sheet().name);
+    if (!answers.isInNotebook) report();
+  }
+
   function report() {
     show();
     model.send({ type: "records", answers: answers.all, areStored: answers.isInNotebook });
@@ -97,9 +102,9 @@ function render({ model, el }) {
 
   // Nothing costs the mark unasked, and entries that are right count without a press of Check.
   function intend(wish) {
-    const { entries, checked, solved, revealed } = record();
+    const { entries, revealed } = record();
     intent = wish;
-    if (!solved && !revealed && Object.keys(entries).length && !isSame(entries, checked)) change({ checked: entries });
+    if (!revealed && Object.keys(entries).length) check();
     else show();
   }
 
@@ -111,7 +116,7 @@ function render({ model, el }) {
   }
 
   const actions = {
-    check: () => change({ checked: record().entries }),
+    check,
     reveal: () => (sheet().isAnswerShown ? model.send({ type: "answer", isShown: false }) : intend("reveal")),
     next: () => intend("next"),
     previous: () => model.send({ type: "go", step: sheet().step - 1 }),
@@ -127,18 +132,17 @@ function render({ model, el }) {
   };
 
   function show() {
-    const [now, { entries, checked, solved, revealed }] = [sheet(), record()];
+    const [now, { entries, checked, revealed }] = [sheet(), record()];
     if (!isSame(layout, [now.name, now.rows])) {
       [layout, intent] = [[now.name, now.rows], null];
       buildTable(el, now);
     }
     const isJudged = isSame(checked, now.checked);
-    if (checked && isJudged && now.isRight && !solved && !revealed) return change({ solved: true });
-    if (intent && (solved || revealed)) fulfil();
+    if (intent && (now.isSolved || revealed)) fulfil();
     for (const input of el.querySelectorAll("input")) {
       const { cell } = input.dataset;
       if (input.value.trim() !== (entries[cell] ?? "")) input.value = entries[cell] ?? "";
-      showMark(input, isJudged && entries[cell] === checked?.[cell] ? now.marks[cell] : undefined);
+      showMark(input, checked && isJudged && entries[cell] === checked[cell] ? !now.wrong.includes(cell) : undefined);
     }
     say(part(".aw-problem"), answers.obstacle.replace(/\s+/g, " "));
     say(part(".aw-verdict"), verdictOn(record(), now));
@@ -161,7 +165,7 @@ function render({ model, el }) {
     if (event.key === "Enter") actions.check();
     else if (event.key in MOVES) moveFocus(el, event);
   };
-  const onMetadata = (_, { key }) => key === METADATA_KEY && report();
+  const onMetadata = (_, { key }) => key === KEY && report();
   model.on("change:sheet", show);
   answers.notebook?.metadataChanged.connect(onMetadata);
   report();
