@@ -7,6 +7,7 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
+from aether_widgets._api.avalanches import avalanches
 from aether_widgets._api.examples import PATTERNS, PRESETS
 from aether_widgets._api.explanations import Explanation, NextStateExplanation
 from aether_widgets._api.grid import Grid, write_grid
@@ -21,6 +22,7 @@ from aether_widgets._base.errors import (
     RuleError,
     StepLimitError,
 )
+from aether_widgets._base.version import __version__ as __version__
 from aether_widgets._engine.seeds import random_region, sources
 from aether_widgets._files.grid_files import read_grid
 from aether_widgets._files.tables import Table
@@ -32,7 +34,6 @@ from aether_widgets._teaching.course import check, exercise
 from aether_widgets._teaching.rule_checking import check_rule
 from aether_widgets._teaching.worksheets import Worksheets
 
-__version__ = "2.0.0"
 __all__ = [
     "PATTERNS",
     "PRESETS",
@@ -54,6 +55,7 @@ __all__ = [
     "StepLimitError",
     "Table",
     "Worksheets",
+    "avalanches",
     "chance",
     "check",
     "check_answer",

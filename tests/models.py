@@ -29,6 +29,19 @@ def wander(value, neighbours):
     return gifts
 
 
+def own_aether(value, neighbours):
+    gifts = [0] * len(neighbours)
+    lower = [way for way, other in enumerate(neighbours) if other < value]
+    while lower:
+        level = max(neighbours[way] for way in lower)
+        share = (value - level) // (len(lower) + 1)
+        for way in lower:
+            gifts[way] += share
+        value -= share * len(lower)
+        lower = [way for way in lower if neighbours[way] < level]
+    return gifts
+
+
 def flip_one(cells, rng, flips=1):
     for _ in range(flips):
         cells[tuple(rng.integers(cells.shape))] ^= 1

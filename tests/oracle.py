@@ -5,7 +5,10 @@ from functools import cache
 
 import numpy as np
 
+from aether_widgets._rules.chance import step_key, turn_at
 from aether_widgets._rules.rule import draw_for
+
+HEXAGON = [(-1, -1), (-1, 0), (0, -1), (0, 1), (1, 0), (1, 1)]
 
 
 def beside(dims, reach=1, diagonals=False):
@@ -28,10 +31,21 @@ class Oracle:
     `is_lucky` stands for one toss of a fair coin. A rule for the `whole` grid takes the array.
     """
 
-    def __init__(self, answer, moves, cells, background, edges, shape, random_seed, whole=None):
+    def __init__(
+        self,
+        answer,
+        moves,
+        cells,
+        background,
+        edges,
+        shape,
+        random_seed,
+        whole=None,
+        takes_turns=False,
+    ):
         self.answer, self.moves, self.cells, self.whole = answer, moves, cells, whole
         self.background, self.edges, self.shape = background, edges, shape
-        self.random_seed = random_seed
+        self.random_seed, self.takes_turns = random_seed, takes_turns
         self.value, self.outcome = cache(self.value), cache(self.outcome)
 
     def has(self, cell):
@@ -55,8 +69,20 @@ class Oracle:
         inside = self.inside(cell)
         return 0 if inside is None else self.value(step, inside)
 
+    def around(self, step, cell):
+        """What the cell sees. Those that have had their turn show their next values."""
+
+        def turn(of):
+            return turn_at(step_key(self.random_seed, step), of)
+
+        places = [self.inside(plus(cell, move)) for move in self.moves]
+        return [
+            0 if at is None else self.value(step + (self.takes_turns and turn(at) < turn(cell)), at)
+            for at in places
+        ]
+
     def outcome(self, step, cell):
-        around = [self.seen(step, plus(cell, move)) for move in self.moves]
+        around = self.around(step, cell)
         ways = sorted(self.answer(self.value(step, cell), around, luck) for luck in (False, True))
         return ways[draw_for(self.random_seed, step, cell) >= 2**52]
 
@@ -67,7 +93,7 @@ class Oracle:
             grid = self.whole(self.array(step - 1, self.box()), step - 1)
             return int(grid[tuple(x + n // 2 for x, n in zip(cell, self.shape, strict=True))])
         outcome = self.outcome(step - 1, cell)
-        if isinstance(outcome, int):
+        if not isinstance(outcome, list):
             return outcome
         received = (self.received(step - 1, cell, way) for way in range(len(self.moves)))
         return self.value(step - 1, cell) - sum(outcome) + sum(received)
@@ -75,7 +101,9 @@ class Oracle:
     def received(self, step, cell, way):
         giver = plus(cell, self.moves[way])
         if self.has(giver) or self.edges == "wrap":
-            return self.outcome(step, self.inside(giver))[way ^ 1]
+            return self.outcome(step, self.inside(giver))[
+                self.moves.index(tuple(-x for x in self.moves[way]))
+            ]
         return self.outcome(step, cell)[way] if self.edges == "wall" else 0
 
     def number(self, step, cell, show="value", modulus=2):

@@ -167,7 +167,7 @@ def test_a_sweep_takes_arrays_edges_and_measures(tmp_path):
     assert table["mean"].tolist() == [grid.total / 25 for grid in finals]
     assert (table["centre"].dtype, table["mean"].dtype) == (np.int64, np.float64)
     table.to_csv(tmp_path / "a.csv")
-    assert (tmp_path / "a.csv").read_text().endswith(",'=1+1\n")
+    assert ",'=1+1," in (tmp_path / "a.csv").read_text()
     assert aw.sweep("aether", [[9, 0, 0], [[9, 0]]], edges="wall")["width"].tolist() == [3, 2]
 
 

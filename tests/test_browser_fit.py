@@ -3,6 +3,8 @@
 AXE_CORE names the `axe.min.js` of npm's axe-core.
 """
 
+import inspect
+import json
 import os
 import re
 from contextlib import closing
@@ -11,6 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 import aether_widgets as aw
+from tests.models import own_aether
 
 pytestmark = [pytest.mark.browser, pytest.mark.thorough]
 
@@ -50,6 +53,50 @@ def test_nothing_sticks_out_of_a_phone(open_page):
     notebook.scroll_to_top()
     notebook.panel().button("One step forward").tap()
     notebook.panel().expect_step(3)
+
+
+PLACES = """panel => [...panel.querySelectorAll("button, input, select, canvas, .noUi-base")]
+    .filter(part => part.offsetParent).map(part => part.getBoundingClientRect())
+    .map(({ x, y }) => [x, y].map(Math.round)).join(" ")"""
+WATCH_PLACES = f"""panel => {{
+    window.places = new Set();
+    const note = () => (window.places.add(({PLACES})(panel)), requestAnimationFrame(note));
+    note();
+}}"""
+OWN_AETHER = f"{inspect.getsource(own_aether)}e = aw.Explorer(own_aether, 10**7, step=5)"
+
+
+@pytest.mark.parametrize("size", [(390, 844), (820, 1180), (1280, 720), (1920, 1080)], ids=str)
+def test_controls_keep_still_during_play_and_an_explanation_is_in_sight(open_page, size):
+    notebook = open_page(size=size)
+    for code, speed in (OWN_AETHER, 12_000), ('e = aw.Explorer("forest-fire", step=5)', 60):
+        panel = notebook.show(f"{code}; e.speed = {speed}; e")
+        panel.canvas.click(position=panel.place(1, 1))
+        panel.root.evaluate("panel => panel.scrollIntoView()")
+        expect(panel.root.locator(".aw-lines > div").first).to_be_in_viewport(ratio=1)
+        expect(panel.canvas).to_be_in_viewport(ratio=1)
+        panel.button("Play").hover()
+        panel.root.evaluate(WATCH_PLACES)
+        panel.press("Play")
+        panel.expect_past(speed // 2 + 60)
+        panel.press("Pause")
+        assert notebook.page.evaluate("window.places.size") == 1
+
+
+def test_the_picture_is_the_largest_thing_and_every_label_is_whole(open_page):
+    notebook = open_page(size=(1280, 720))
+    rule = "lambda value, neighbours, infection_probability=0.5: [0] * 4"
+    panel = notebook.show('aw.Explorer.preset("opal")', f"aw.Explorer({rule})")
+    panel.wait_until_still()
+    assert json.loads(panel.canvas.get_attribute("data-cells"))["place"][2] >= 390
+    notebook.run(1)
+    panel = notebook.panel(1)
+    expect(panel.root.get_by_role("slider", name="infection_probability")).to_have_count(1)
+    for section in ("View", "Save", "Start"):
+        panel.unfold(section)
+        expect(panel.button(section)).to_have_attribute("aria-expanded", "true")
+        cut = "labels => labels.filter(l => l.scrollWidth > l.clientWidth).map(l => l.textContent)"
+        assert panel.root.locator("label, button").evaluate_all(cut) == []
 
 
 def test_the_picture_grows_is_sharp_and_fills_a_projector(open_page):

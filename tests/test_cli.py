@@ -201,7 +201,7 @@ def test_a_saved_run_is_described_and_drawn_without_computing(command, tmp_path,
     with computing_nothing():
         lines = command("info a.run")[1].splitlines()
         assert lines[:4] == [
-            "File        a saved run, format version 4",
+            "File        a saved run, format version 5",
             "Run         Aether from 10^6",
             f"Reached     step 300, total 1000000, peak {grid.peak}, width {grid.width}",
             "End         not found yet",

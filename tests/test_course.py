@@ -46,6 +46,8 @@ def test_a_lesson_opens_with_a_question_and_ends_with_a_summary_and_reading(path
     first, *_, last = nbformat.read(NOTEBOOKS / path.name, 4).cells
     assert re.match(r"# .*\n\n\*\*.*\?\*\*", first.source)
     assert re.fullmatch("## Summary.*## Further reading.*", last.source, re.S)
+    number = path.stem.partition("-")[0].lstrip("0").upper()
+    assert first.source.startswith(f"# {number}. ")
     assert path.name in (NOTEBOOKS / "00-start.ipynb").read_text("utf-8")
 
 

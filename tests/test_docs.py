@@ -48,7 +48,7 @@ def test_docstring_examples(module):
 def test_command_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lines = "".join(blocks(ROOT / "docs/api.md", "sh")).splitlines()
-    assert [main(shlex.split(line)[1:]) for line in lines] == [0] * 13
+    assert [main(shlex.split(line)[1:]) for line in lines] == [0] * 14
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)

@@ -164,7 +164,7 @@ def test_extreme_seeds_draw_in_every_view(seed):
         (1, 2), ("linear", "log", "symlog"), ("value", "change")
     ):
         grid = aw.Run("aether", seed, dims)[2]
-        assert paint(grid, scale=scale, show=show)[1].size == (590, 480)
+        assert paint(grid, scale=scale, show=show)[1].size == (560, 480)
     figure = Figure()
     aw.draw(grid, figure.add_subplot(), scale="symlog")
     figure.savefig(io.BytesIO())

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 import aether_widgets as aw
 from aether_widgets._base.work import finish
-from aether_widgets._engine.stepping.answer_table import AnswerTables
 from aether_widgets._engine.stepping.compiled.kernels import compile_ahead, kernels_for
 from aether_widgets._engine.stepping.steppers import make_stepper
 from aether_widgets._engine.storage.integers import MACHINE_TYPES, maximum_of
@@ -25,7 +24,7 @@ each_edges = pytest.mark.parametrize("edges", EDGES)
 
 def stepper_of(run):
     setup = run._timeline.setup
-    return make_stepper(setup, setup.first_cells, 0, run.memory_limit, True, AnswerTables(setup))
+    return make_stepper(setup, setup.first_cells, 0, run.memory_limit, True)
 
 
 def largest_difference(values):

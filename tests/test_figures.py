@@ -41,7 +41,7 @@ def test_any_integer_array_is_drawn_whole(array, tmp_path):
 @pytest.mark.parametrize(
     ("array", "view", "cause"),
     [
-        (np.ones((2, 2)), {}, "must hold integers"),
+        (np.full((2, 2), np.nan), {}, "finite numbers"),
         ([[1, 2], [3]], {}, "same length"),
         ([[1]], {"show": "change"}, "needs a step of a run"),
         ([[1]], {"colorbar": "no"}, "True or False"),

@@ -436,3 +436,24 @@ def test_any_bytes_give_integers_or_our_error(content):
         values = parse_grid(content, "a").cells
         assert values.size
         assert {type(value) for value in values.ravel().tolist()} == {int}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My grid,,\n0,40,0\n40,5,7\nSource: me,,\n",
+        "My grid\n0,40,0\n40,5,7\n\nSource: me\nand others\n",
+        "Counts of 2024;;\n0;40;0\n40;5;7\n;;\n;;Source: me\n",
+    ],
+)
+def test_a_footer_is_left_out_like_a_title(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text)
+    with pytest.warns(UserWarning, match="footer line.*Source: me"):
+        assert aw.read_grid(tmp_path / "a.csv").tolist() == [[0, 40, 0], [40, 5, 7]]
+
+
+@pytest.mark.parametrize("text", ["My grid,,\n1,2,3\n,oops,\n", "My grid\n1\noops\n"])
+def test_a_last_word_that_may_be_a_slip_is_blamed_itself(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text)
+    with pytest.raises(aw.InputError, match=r"row 3, column \d: 'oops'"):
+        aw.read_grid(tmp_path / "a.csv")

@@ -26,9 +26,8 @@ def defined_in(lesson):
     names = {"__name__": "__main__"}
     for cell in nbformat.read(ROOT / "notebooks" / "solutions" / f"{lesson}.ipynb", 4).cells:
         for node in ast.parse(cell.source).body if cell.cell_type == "code" else ():
-            is_experiment = any(
-                word in ast.unparse(node) for word in ("aw.Run", "aw.sweep", "plt.")
-            )
+            experiments = "aw.Run", "aw.sweep", "plt.", "drop(", "table"
+            is_experiment = any(word in ast.unparse(node) for word in experiments)
             if isinstance(node, ast.Import | ast.FunctionDef) or (
                 isinstance(node, ast.Assign | ast.AugAssign) and not is_experiment
             ):
@@ -96,13 +95,16 @@ def burn(side, density, random_seed, repeats, neighbourhood="von-neumann"):
     """The share of fires that cross, and the mean share of the ground that burns."""
     lesson = defined_in("07-percolation")
     model = aw.next_state(lesson["burn"], neighbourhood, states=4)
-    weights, forests = [1 - density, density], []
-    for number in range(repeats):
-        forests.append(
-            aw.random_region(side, 0, 1, weights=weights, random_seed=random_seed + number)
-        )
-        forests[-1][:, 0] = lesson["BURNING"]
-    table = aw.sweep(model, forests, edges="sink", measures={"crossed": lesson["crossed"]})
+    params, measures = {"density": density, "side": side}, {"crossed": lesson["crossed"]}
+    table = aw.sweep(
+        model,
+        lesson["forest"],
+        edges="sink",
+        params=params,
+        repeats=repeats,
+        random_seed=random_seed,
+        measures=measures,
+    )
     return table["crossed"].mean(), table["state_3"].mean() / side**2
 
 
@@ -126,9 +128,18 @@ def test_percolation_is_continuous_and_corners_bring_its_threshold_down():
 
 
 def ill(model, share, random_seed):
-    towns = [defined_in("08-epidemic")["town"](50, share, random_seed + n) for n in range(8)]
-    table = aw.sweep(model, towns, edges="sink", steps=150, random_seed=random_seed)
-    return np.mean(table["recovered"] / (50 * 50 - table["vaccinated"]))
+    lesson, params = defined_in("08-epidemic"), {"protected": share, "side": 50}
+    table = aw.sweep(
+        model,
+        lesson["town"],
+        edges="sink",
+        params=params,
+        repeats=8,
+        steps=150,
+        random_seed=random_seed,
+        measures={"ill": lesson["ill"]},
+    )
+    return table["ill"].mean()
 
 
 @pytest.mark.parametrize("random_seed", RANDOM_SEEDS)
@@ -138,7 +149,7 @@ def test_a_grid_needs_far_fewer_vaccinated_than_a_crowd(random_seed):
     assert not aw.check("epidemic-threshold", 0.21).ok
     assert ill(grid, low - 0.02, random_seed) > 0.5 > ill(grid, high + 0.01, random_seed)
     assert ill(crowd, 0.75, random_seed) > 0.5 > 0.25 > ill(crowd, 0.92, random_seed)
-    town = defined_in("08-epidemic")["town"](50, 0)
+    town = defined_in("08-epidemic")["town"](np.random.default_rng(0), side=50)
     runs = (aw.Run(model, town, edges="sink", random_seed=random_seed) for model in (grid, crowd))
     on_grid, in_crowd = (run.measure(range(80))["infected"].max() for run in runs)
     assert on_grid < in_crowd / 2
@@ -146,7 +157,7 @@ def test_a_grid_needs_far_fewer_vaccinated_than_a_crowd(random_seed):
 
 def test_with_waning_immunity_the_disease_goes_on_in_the_lessons_own_town():
     lesson = defined_in("08-epidemic")
-    disease, town = lesson["disease"], lesson["town"](80, 0)
+    disease, town = lesson["disease"], lesson["town"](np.random.default_rng(0))
 
     def waning_disease(value, neighbours, waning=0.05):
         return 0 if value == 2 and aw.chance(waning) else disease(value, neighbours)
@@ -188,3 +199,104 @@ def test_the_sandpile_grows_a_square_on_2_and_never_stops_on_3():
     square = aw.Run("sandpile", 2000, background=2).final()
     assert np.mean(np.asarray(square.to_numpy("odometer")) > 0) > 0.85
     assert aw.Run("sandpile", 4, background=3)[100].width == 201
+
+
+def test_ten_topplings_follow_one_grain():
+    run = aw.Run("sandpile", [[3, 3, 3], [3, 4, 3], [3, 3, 3]], edges="sink")
+    assert [int(np.sum(grid >= 4)) for grid in run] == [1, 4, 5, 0]
+
+
+@pytest.mark.parametrize("neighbourhood", ["von-neumann", "hexagonal"])
+def test_the_exponent_of_avalanches(neighbourhood):
+    table = aw.avalanches("sandpile", np.full((64, 64), 9), 10_000, neighbourhood=neighbourhood)
+    bins = table["size"][table["size"] > 0].min() * 2 ** np.arange(1, 10)
+    slope = np.polyfit(
+        np.log(bins[:-1]), np.log(np.histogram(table["size"], bins, density=True)[0]), 1
+    )[0]
+    low, high = accepted("avalanche-exponent")
+    assert low + 0.1 < -slope < high - 0.1
+
+
+def test_spread_has_the_sandpiles_avalanches_and_aether_has_a_pyramid():
+    drop = defined_in("12-avalanches")["drop"]
+    assert drop("sandpile", 16, 6) == drop("spread", 16, 7)
+    small, large = (drop("aether", side, side) for side in (16, 32))
+    assert large["size"].mean() / small["size"].mean() == pytest.approx(2, abs=0.2)
+    assert large["size"].max() <= 32
+    slope = np.minimum(np.arange(32), np.arange(32)[::-1]) + 1
+    assert np.mean(large.final != np.minimum.outer(slope, slope)) < 0.04
+
+
+@pytest.mark.parametrize("random_seed", RANDOM_SEEDS)
+def test_the_meadow_needs_more_births_than_its_mean_field(random_seed):
+    lesson, (low, high) = defined_in("13-mean-field"), accepted("meadow-threshold")
+
+    def density(model, birth):
+        options = {"params": {"birth": birth}, "random_seed": random_seed}
+        grid = aw.Run(lesson[model], lesson["scatter"], edges="wrap", **options)[400]
+        return np.mean(grid), lesson["beside_a_plant"](grid)
+
+    assert density("near", low - 0.01)[0] < 0.01 and density("far", low - 0.01)[0] > 0.1
+    overall, beside_a_plant = density("near", high + 0.01)
+    assert 0.05 < overall < 0.6 * beside_a_plant
+
+
+def test_lifes_mean_field_is_far_too_high():
+    density = 0.5
+    for _ in range(200):
+        density = 56 * density**3 * (1 - density) ** 5 + 28 * density**3 * (1 - density) ** 6
+    soup = aw.Run("life", aw.random_region(200, 0, 1), edges="wrap")[2000]
+    assert (density, np.mean(soup)) == pytest.approx((0.37, 0.03), abs=0.01)
+
+
+def test_diffusion_is_stable_up_to_a_quarter():
+    lesson = defined_in("14-patterns")
+    options = {"edges": "wrap", "steps": [0, 50], "measures": {"rough": np.std}}
+    table = aw.sweep(lesson["ink"], lesson["noise"], params={"rate": [0.25, 0.27]}, **options)
+    at_first, smooth, _, wild = table["rough"]
+    assert smooth < at_first / 5 and wild > 5 * at_first
+
+
+@pytest.mark.parametrize("random_seed", RANDOM_SEEDS)
+def test_holes_spots_and_no_pattern_at_equal_speeds(random_seed):
+    lesson = defined_in("14-patterns")
+
+    def field(**params):
+        run = aw.Run(
+            lesson["chemicals"],
+            lesson["drops"],
+            edges="wrap",
+            params=params,
+            random_seed=random_seed,
+        )
+        return run[4000].to_numpy("v")
+
+    holes, spots = field(kill=0.057), field(kill=0.064)
+    assert np.median(holes) > holes.mean() + 0.01 and np.median(spots) < spots.mean() - 0.01
+    assert max(field(kill=kill, v_rate=0.16).std() for kill in (0.057, 0.064)) < 0.005
+
+
+def test_the_snowflake_is_a_hexagon_just_before_each_power_of_two():
+    run = aw.Run(defined_in("14-patterns")["snow"], 1)
+    whole = [step for step in range(1, 20) if run[step][step, : step + 1][-step - 1 :].all()]
+    assert whole == [1, 3, 7, 15]
+
+
+def test_the_projects_cars_are_conserved_and_its_ant_is_langtons():
+    projects = defined_in("../11-projects")
+    run = aw.Run(projects["traffic"], projects["cars"], edges="wrap", params={"density": 0.08})
+    assert len(set(run.measure(range(200))["car_car"])) == 1
+    assert run[200].to_numpy("speed").max() == 5
+    start = {"ant": np.pad([[1]], 20)}
+    ours, built_in = (
+        aw.Run(rule, start, edges="wrap")[900] for rule in (projects["langton"], "ant")
+    )
+    assert ours == built_in
+
+
+def test_no_notebook_counts_on_the_number_of_presets(monkeypatch):
+    cells = nbformat.read(ROOT / "notebooks" / "06-gallery.ipynb", 4).cells
+    [source] = [cell.source for cell in cells if "aw.PRESETS" in cell.source]
+    monkeypatch.setattr(aw, "PRESETS", dict.fromkeys("abcd", aw.PRESETS["comet"]))
+    exec(source, names := {})
+    assert len(names["figure"].axes) == 4

@@ -67,7 +67,7 @@ def test_the_rule_of_a_header(written, rule):
     assert rule_in(read(f"x = 1, y = 1, rule = {written}\no!"), "a") == rule
 
 
-@pytest.mark.parametrize("written", ["B2-a/S12", "JvN29", "B3/S23V"])
+@pytest.mark.parametrize("written", ["B2-a/S12", "JvN29", "B3/S23L"])
 def test_a_rule_that_cannot_be_run_is_not_taken_for_another(written):
     with pytest.raises(aw.InputError, match="cannot be run here"):
         rule_in(read(f"x = 1, y = 1, rule = {written}\no!"), "a")

@@ -30,7 +30,7 @@ def test_a_sweep_goes_into_pandas_and_csv(tmp_path):
     assert aw.sweep("aether", [24, 25])["final_step"].tolist() == [3, 2]
     table = aw.sweep("spread", [9, 10])
     table.to_csv(tmp_path / "sweep.csv")
-    assert pd.DataFrame(table).equals(pd.read_csv(tmp_path / "sweep.csv"))
+    assert pd.DataFrame(table).equals(pd.read_csv(tmp_path / "sweep.csv").iloc[:, :-2])
     assert pd.DataFrame(table).to_numpy().tolist() == [[9, 2, 3, 2], [10, 1, 3, 2]]
 
 
@@ -39,7 +39,7 @@ def test_tables_keep_huge_integers_and_text_as_they_are(tmp_path):
     table["note"] = np.array(["=1+1,2"])
     table.to_csv(tmp_path / "t.csv")
     row = (tmp_path / "t.csv").read_text().splitlines()[1]
-    assert row == f'{-(2**70) - 1},0,1,{2**70 + 1},"\'=1+1,2"'
+    assert row == f'{-(2**70) - 1},0,1,{2**70 + 1},"\'=1+1,2",sandpile,{aw.__version__}'
 
 
 @pytest.mark.native

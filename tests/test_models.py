@@ -17,9 +17,9 @@ from tests.models import BURNING, EMPTY, FIRE, TREE, fire, flip_one, forest, vot
 def plain_step(rule, cells, step, edges):
     """Cell by cell, with the neighbours in reading order."""
     mode = {"wrap": "wrap", "wall": "symmetric", "sink": "constant"}[edges]
-    around, new = np.pad(cells, rule.radius, mode), np.empty_like(cells)
+    around, new = np.pad(cells, rule.lattice.radius, mode), np.empty_like(cells)
     moves = rule.neighbours_in(cells.ndim).offsets
-    places = np.array(moves) + rule.radius
+    places = np.array(moves) + rule.lattice.radius
     for at in np.ndindex(cells.shape):
         neighbours = around[tuple((places + at).T)].tolist()
         cell = [x - side // 2 for x, side in zip(at, cells.shape, strict=True)]

@@ -12,7 +12,8 @@ from tests.panels import Hands, text_in
 
 
 def fifths(value, neighbours):
-    return [value // 5] * 4
+    """No path can follow `isinstance`, so its steps take many slices."""
+    return [value // 5 * isinstance(value, int)] * 4
 
 
 def fade(value, neighbours, gap=1):
@@ -103,6 +104,7 @@ def test_a_new_background_fills_all_that_was_not_painted(opened, clock, tmp_path
     hands.set("Mouse", "erase")
     hands.send("paint", places=[[-1, 0]], first=True)
     if is_saved_between:
+        clock.settle()
         hands.panel.run.save(tmp_path / "painted.run")
         hands.upload("painted.run", (tmp_path / "painted.run").read_bytes())
         hands.set("Step", "0")

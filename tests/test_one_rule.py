@@ -158,7 +158,7 @@ def test_what_cannot_be_copied_is_named_but_a_log_or_a_lock_is_no_obstacle(cell,
     )
     with (tmp_path / "log").open("w") as names["log"]:
         assert aw.Run(names["rule"], 32)[2] == aw.Run("spread", 32)[2]
-    assert "32" in (tmp_path / "log").read_text()
+    assert (tmp_path / "log").read_text().startswith("0\n")
 
 
 def test_a_rule_may_import_as_it_runs_but_is_refused_once_that_has_changed(cell, my_rules):
@@ -168,8 +168,9 @@ def test_a_rule_may_import_as_it_runs_but_is_refused_once_that_has_changed(cell,
     run = aw.Run(cell(source.format("my_rules", "my_rules.K"))["rule"], 1000)
     assert run[2] == dividing_by(5)[2]
     cell("import my_rules\nmy_rules.K = 8")
+    assert run[6] == dividing_by(5)[6]  # by the path that it knows
     with pytest.raises(aw.RuleError, match="two answers"):
-        run[6]
+        run.explain(6, (0, 0))
 
 
 @pytest.mark.native

@@ -25,7 +25,7 @@ from aether_widgets._panel.views.explorer import LinkedExplorer
 from aether_widgets._pictures.movie_formats import can_write_mp4
 from aether_widgets._rules.chance import step_key
 from tests import plain
-from tests.oracle import Oracle, beside
+from tests.oracle import HEXAGON, Oracle, beside
 from tests.panels import Hands
 
 STEP = 2
@@ -47,6 +47,24 @@ def stir(value, neighbours, parts=3):
     return mix(value, neighbours, parts, aw.chance(0.5))
 
 
+def lean(value, neighbours, side="first", twice=False, lucky=False):
+    """Its quarters are exact in reals."""
+    new = (value + neighbours[0 if side == "first" else -1] * (1 + twice)) / 4
+    return new + (lucky and value > 1)
+
+
+def sway(value, neighbours, side="first", twice=False):
+    return lean(value, neighbours, side, twice, aw.chance(0.5))
+
+
+def mix_and_remember(cell, neighbours, parts=3, lucky=False):
+    return mix(cell.state, [n.state for n in neighbours], parts, lucky), cell.past / 2 + cell.state
+
+
+def stir_and_remember(cell, neighbours, parts=3):
+    return mix_and_remember(cell, neighbours, parts, aw.chance(0.5))
+
+
 def slide(cells, rng, parts=3):
     return (cells + np.roll(cells, 1, -1) + (cells.sum() > parts)) % 3
 
@@ -57,6 +75,10 @@ def shake(cells, rng, parts=3):
 
 def life(value, neighbours, lucky):
     return int(sum(neighbours) == 3 or value + sum(neighbours) == 3)
+
+
+def comb(value, neighbours, lucky):
+    return int(sum(neighbours) in ((3, 4) if value else (2,)))
 
 
 def brain(value, neighbours, lucky):
@@ -78,6 +100,7 @@ class Kind(NamedTuple):
     dims: tuple = (1, 2, 3)
     highest: int = 2
     params: tuple = ()  # the usual ones, and others
+    model: object = None  # further arguments of `next_state`, if the rules must go through that
 
     @classmethod
     def built_in(cls, name):
@@ -105,17 +128,36 @@ OPTIONS = {
             dims=(2,),
             params=({"growth": 0.5, "lightning": 0}, {"growth": 1, "lightning": 0}),
         ),
+        "hexagon code": Kind(
+            ("B2/S34H", None), comb, moves=lambda _: HEXAGON, dims=(2,), highest=1
+        ),
         "own states": Kind(
-            tuple(aw.next_state(f, "von-neumann", states=COLOURS, radius=2) for f in (mix, stir)),
+            (mix, stir),
             mix,
             moves=partial(beside, reach=2),
             params=PARTS,
+            model={"states": COLOURS, "radius": 2},
+        ),
+        "reals": Kind(
+            (lean, sway),
+            lean,
+            params=({}, {"side": "last", "twice": True}),
+            model={"states": float},
+        ),
+        "fields": Kind(
+            (mix_and_remember, stir_and_remember),
+            mix,
+            params=PARTS,
+            model={"fields": {"state": COLOURS, "past": float}},
         ),
         "whole grid": Kind(
             tuple(aw.whole_grid(f, states=3) for f in (slide, shake)), None, params=PARTS
         ),
     },
-    "start": {name: name for name in ("number", "array", "sources", "grid", "painted")},
+    "start": {name: name for name in ("number", "array", "sources", "grid", "painted", "function")},
+    "lattice": {"usual": None, "moore": "moore", "hexagons": "hexagonal", "offsets": "offsets"},
+    "order": {"at once": None, "in turn": "random"},
+    "measures": {"none": None, "own": {"sum": lambda grid: grid.to_numpy().sum()}},
     "background": {"none": 0, "on 2": 2},
     "edges": {str(edges): edges for edges in (None, "wrap", "wall", "sink")},
     "dims": {"1D": 1, "2D": 2, "3D": 3},
@@ -150,7 +192,35 @@ class Choice(NamedTuple("Choice", [(name, object) for name in OPTIONS])):
 
     @property
     def rule(self):
-        return self.kind.rules[self.chance is not None]
+        rule, model = self.kind.rules[self.chance is not None], self.kind.model
+        if not (rule and model):
+            return rule
+        model = model | {"radius": 1} if self.lattice else model
+        return aw.next_state(rule, self.neighbourhood or "von-neumann", **model, order=self.order)
+
+    @property
+    def neighbourhood(self):
+        return self.moves if self.lattice == "offsets" else self.lattice
+
+    @property
+    def moves(self):
+        if self.lattice == "offsets":
+            leap = (*[1] * (self.dims - 1), 2)
+            return [leap, tuple(-move for move in leap)]
+        usual = {None: self.kind.moves, "moore": ALL_AROUND, "hexagonal": lambda _: HEXAGON}
+        return usual[self.lattice](self.dims)
+
+    @property
+    def is_hexagonal(self):
+        return self.lattice == "hexagonal" or self.kind.answer is comb
+
+    @property
+    def has_fields(self):
+        return "fields" in (self.kind.model or ())
+
+    @property
+    def is_of_integers(self):
+        return not self.has_fields and self.kind.answer is not lean
 
     @property
     def values(self):
@@ -173,7 +243,12 @@ class Choice(NamedTuple("Choice", [(name, object) for name in OPTIONS])):
 
 def is_expressible(choice):
     """Whether anybody could ask for it at all."""
-    return choice.rule is not None and (choice.dims > 2 or "slices" not in choice.picture)
+    return (
+        choice.kind.rules[choice.chance is not None]
+        and (choice.dims > 2 or "slices" not in choice.picture)
+        and (choice.kind.model or not choice.order)
+        and not (choice.has_fields and choice.start in ("number", "sources", "grid"))
+    )
 
 
 def obstacle(choice):
@@ -182,8 +257,18 @@ def obstacle(choice):
     reasons = {
         "no parameter": choice.params and not kind.params,
         "is for sharing rules": choice.background and not kind.shares,
-        r"runs in \dD|dims is": choice.dims not in kind.dims,
-        "needs a finite grid": kind.answer is fire and not choice.edges,
+        r"runs in \dD|dims is": choice.dims not in kind.dims
+        or (choice.is_hexagonal and choice.dims != 2),
+        "has its own neighbours": choice.lattice
+        and not (kind.shares or kind.model)
+        and choice.lattice != {life: "moore", brain: "moore", comb: "hexagonal"}.get(kind.answer),
+        "needs a finite grid": not choice.edges
+        and (kind.answer is fire or choice.order or not choice.is_of_integers),
+        "checkerboard": kind.shares
+        and ("parity" in view or view.get("show") == "turn")
+        and not all(sum(move) % 2 for move in choice.moves),
+        "hexagons": choice.is_hexagonal and "wedge" in view,
+        "real": kind.answer is lean and view.get("show") == "modulo",
         "in which no cell gives": not kind.shares
         and (view.get("show") in ("gave", "turn", "odometer") or "parity" in view),
         "axes|axis|three dimensions": choice.dims < 3 and {"axes", "diagonal", "solid"} & set(view),
@@ -228,7 +313,7 @@ def seed_and_cells(choice):
     """What to pass as the seed, and the cells that it sets. Painting comes later."""
     dims, high = choice.dims, choice.kind.highest
     origin, right, left = ((0,) * (dims - 1) + (x,) for x in (0, 2, -1))
-    if choice.start in ("number", "painted"):
+    if choice.start in ("number", "painted") and not choice.has_fields:
         return high, {origin: high}
     if choice.start == "sources":
         cells = {right: high, left: 1, origin: 0}
@@ -236,8 +321,15 @@ def seed_and_cells(choice):
     if choice.start == "grid":  # lopsided, and from a run with another background
         cells = {(*origin[1:], 1): high, right: 1}
         return aw.Run("spread", aw.sources(cells), background=-3)[0], cells
-    array = np.random.default_rng(dims).integers(0, high + 1, (3, 2, 4)[-dims:])
-    return array, {
+    has_fields = choice.has_fields
+
+    def scatter(rng):
+        array = rng.integers(0, high + 1, (3, 2, 4)[-dims:])
+        return {"state": array} if has_fields else array
+
+    seed = scatter(np.random.default_rng(choice.chance or 0))
+    array = seed["state"] if has_fields else seed
+    return scatter if choice.start == "function" else seed, {
         tuple(np.subtract(at, np.array(array.shape) // 2).tolist()): int(array[at])
         for at in np.ndindex(array.shape)
     }
@@ -251,7 +343,9 @@ def open_explorer(choice):
         edges=choice.edges,
         shape=choice.shape,
         background=choice.background,
+        neighbourhood=None if choice.kind.model else choice.neighbourhood,
         params=choice.values,
+        measures=choice.measures,
         random_seed=choice.chance or 0,
         step=STEP,
         **choice.view,
@@ -269,7 +363,8 @@ def oracle_for(choice, cells):
         return choice.rule(array, np.random.default_rng(step_key(random_seed, step)), **values)
 
     space = choice.background, choice.edges, choice.shape, random_seed
-    return Oracle(answer, kind.moves(choice.dims), cells, *space, None if kind.answer else whole)
+    whole = None if kind.answer else whole
+    return Oracle(answer, choice.moves, cells, *space, whole, takes_turns=bool(choice.order))
 
 
 class Trial:
@@ -293,7 +388,9 @@ class Trial:
         }
 
     def assert_is_the_run(self, run):
-        assert np.array_equal(run[STEP][self.window], self.due)
+        grid = run[STEP]
+        assert np.array_equal(grid.to_numpy() if run.edges else grid[self.window], self.due)
+        assert grid == self.run[STEP]
         assert (run.background, run.params) == (self.choice.background, self.run.params)
 
     def assert_is_the_picture(self, panel):
@@ -317,14 +414,22 @@ def through_arrays(trial, _):
     trial.assert_is_the_run(trial.run)
     numbers = trial.run.stack([STEP], **trial.shown)[0, *trial.window]
     assert np.array_equal(numbers, trial.oracle.array(STEP, trial.lines, **trial.shown))
-    assert np.array_equal(trial.run[STEP] * 1, np.asarray(trial.run[STEP]))
+    if not trial.choice.has_fields:
+        assert np.array_equal(trial.run[STEP] * 1, np.asarray(trial.run[STEP]))
+
+
+def through_plots(trial, _):
+    trial.clock.settle()
+    assert not trial.hands.problem
+    assert ('sum"' in trial.hands.part("aw-plots").value) == bool(trial.choice.measures)
 
 
 def through_explanations(trial, _):
     cells = list(itertools.product(*trial.lines))
     for cell in cells[0], cells[len(cells) // 2], cells[len(cells) // 2 + 1], cells[-1]:
         told = trial.run.explain(STEP - 1, cell)
-        assert (told.before, told.after) == tuple(trial.oracle.value(at, cell) for at in (1, 2))
+        found = [np.ravel(value)[0] for value in (told.before, told.after)]
+        assert found == [trial.oracle.value(at, cell) for at in (1, 2)]
         assert str(told).startswith("Cell") and "<div" in told._repr_html_()
 
 
@@ -341,7 +446,9 @@ def through_python(trial, _):
         part.value for part in trial.hands.parts() if "aw-code" in str(getattr(part, "value", ""))
     )
     code = html.unescape(re.search(r"aw\.Explorer.*(?=</code>)", shown)[0])
-    trial.assert_is_the_picture(eval(code))
+    trial.assert_is_the_picture(
+        eval(code, globals() | {"scatter": seed_and_cells(trial.choice)[0]})
+    )
 
 
 def through_a_link(trial, _):
@@ -417,6 +524,15 @@ def through_the_command_line(trial, folder):
     flags = {
         **({} if isinstance(run.seed, int) else {"grid": folder / "seed.npy"}),
         **({"edges": run.edges, "shape": run.shape} if run.edges else {}),
+        **(
+            {
+                "neighbourhood": ";".join(",".join(map(str, move)) for move in choice.moves)
+                if choice.lattice == "offsets"
+                else choice.lattice
+            }
+            if choice.lattice
+            else {}
+        ),
         **{"dims": run.dims, "background": run.background, "random-seed": run.random_seed},
         **{"step": STEP, "cell-pixels": 1, "output": folder / "flags.png"},
         **{name: value for name, value in choice.view.items() if not isinstance(value, bool)},
@@ -433,6 +549,7 @@ def through_the_command_line(trial, folder):
 
 WAYS_OUT = (
     through_arrays,
+    through_plots,
     through_explanations,
     through_a_saved_run,
     through_python,

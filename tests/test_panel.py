@@ -151,9 +151,9 @@ def test_fast_play_takes_many_steps_a_frame_and_starts_over_from_the_end(opened,
 def test_pause_with_a_slow_renderer(opened, clock, monkeypatch):
     explorer, paint = opened(aw.Explorer("aether", 10**6)), Painter.paint
 
-    def paint_slowly(*given):
+    def paint_slowly(*given, **options):
         clock.time += 0.05
-        return paint(*given)
+        return paint(*given, **options)
 
     monkeypatch.setattr(Painter, "paint", paint_slowly)
     explorer.speed, explorer.playing = 60, True
@@ -211,7 +211,7 @@ def test_limits_and_cycles_are_told_in_the_panel(opened, clock):
 def test_an_unexpected_error_is_shown_and_logged(opened, monkeypatch, caplog):
     hands = Hands(opened(aw.Explorer()))
     with monkeypatch.context() as patch:
-        patch.setattr(Painter, "paint", lambda *_: 1 / 0)
+        patch.setattr(Painter, "paint", lambda *_, **__: 1 / 0)
         hands.press("One step forward")
     assert "ZeroDivisionError" in hands.problem
     assert caplog.records[0].exc_info  # which fails any other test
@@ -225,7 +225,7 @@ def test_moving_the_slider_leaves_one_picture_and_no_figure(opened, clock):
     for step in range(1, 101):
         hands.set("aw-slider", step)
         sizes.add(tuple(hands.frame["size"]))
-    assert (len(_instances), plt.get_fignums(), sizes) == (count, [], {(590, 480)})
+    assert (len(_instances), plt.get_fignums(), sizes) == (count, [], {(560, 480)})
 
 
 def test_closing_releases_widgets_timers_and_runs(clock):
@@ -380,13 +380,13 @@ def test_menus_never_go_blank(opened):
 @pytest.fixture
 def plotted(monkeypatch):
     """The rows, the marked step and the note of each picture of the plots."""
-    calls, png = [], Plots.png
+    calls, svg = [], Plots.svg
 
     def note_call(plots, rows, step, cells, note):
         calls.append((rows, step, note))
-        return png(plots, rows, step, cells, note)
+        return svg(plots, rows, step, cells, note)
 
-    monkeypatch.setattr(Plots, "png", note_call)
+    monkeypatch.setattr(Plots, "svg", note_call)
     return calls
 
 
@@ -397,7 +397,7 @@ def test_plots_follow_the_slider(opened, clock, plotted):
     for step in (0, 20):
         hands.panel.step = step
         clock.settle()
-        pictures.add(bytes(hands.part("aw-plots").value))
+        pictures.add(hands.part("aw-plots").value)
     rows, marked, _ = plotted[-1]
     assert (len(pictures), marked, rows[20].peak) == (2, 20, hands.panel.grid.peak)
 

@@ -44,7 +44,7 @@ def test_a_state_keeps_its_colour_whichever_others_are_present(opened, clock):
         assert np.unique(hands.cell_colours()[..., :3].reshape(-1, 3), axis=0).tolist() == [
             [*colour]
         ]
-        assert all(name in hands.frame["marks"] for name in ("empty", "tree", "burning"))
+        assert all(name in hands.words("aw-status") for name in ("empty", "tree", "burning"))
 
 
 def test_every_rule_of_the_menu_plays_from_its_example(opened, clock):

@@ -123,7 +123,7 @@ def test_a_movie_is_bounded_and_named_holds_nothing_up_and_is_cancelled_alone(sa
     assert list(hands.downloads) == ["aether-1e18-step-0.csv"]
     assert "Making aether-1e18-steps-0-to-100.gif." in hands.words()
     hands.press("Play")
-    movie_row = hands.part("aw-side").children[8].children[0]
+    movie_row = hands.part("aw-messages").children[-1].children[0]
     movie_row.children[-1].click()
     clock.advance(1)
     assert ("Making" in hands.words(), hands.panel.playing, len(hands.downloads)) == (
@@ -222,7 +222,7 @@ def test_the_line_works_after_an_upload_or_says_what_it_needs(
     hands.set("Rule", "aether")
     hands.upload("large.csv", (tmp_path / "large.csv").read_bytes())
     clock.settle()
-    assert hands.words().endswith("First: Put large.csv in the notebook's folder.")
+    assert hands.words("aw-sections").endswith("First: Put large.csv in the notebook's folder.")
     assert opened(pasted(hands)).grid == hands.panel.grid
 
     hands.set("Mouse", "paint")

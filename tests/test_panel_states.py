@@ -1,5 +1,6 @@
 """After any sequence of actions, the panel agrees with a fresh run."""
 
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule
@@ -127,3 +128,39 @@ Classroom.TestCase.settings = settings(
     max_examples=60, stateful_step_count=25, phases=[Phase.generate]
 )
 TestClassroom = Classroom.TestCase
+
+
+@pytest.mark.parametrize(
+    ("arguments", "view", "remark"),
+    [
+        (("aether", 101), {}, ""),
+        (("aether", 0), {}, "Every cell holds 0."),
+        (("epidemic", [[2, 2]]), {"edges": "wrap"}, "Every cell is recovered."),
+        (("aether", 101), {"show": "change"}, "Step 0 has no step before it"),
+        (("aether", 101), {"show": "modulo", "modulus": 101}, "0 for every cell here."),
+        (("aether", 101), {"span": 3, "center": (9, 9)}, "This zoom, slice or parity leaves out"),
+        (("aether", 101, 3), {"at": (4,)}, "This zoom, slice or parity leaves out"),
+        (("aether", [[5]]), {"edges": "wall", "span": 3, "center": (9, 9)}, "beyond the edge"),
+        (("aether", 101, 3), {"solid": True, "level": 500}, "by 500 or more."),
+        (("aether", 101), {"limits": (200, 300)}, "beyond the locked colours"),
+    ],
+)
+def test_a_flat_picture_says_why(opened, arguments, view, remark):
+    found = Hands(opened(aw.Explorer(*arguments, **view))).frame["remark"]
+    assert remark in found and bool(remark) == bool(found)
+
+
+def test_a_models_states_are_listed_once_with_their_colours(opened):
+    hands = Hands(opened(aw.Explorer("forest-fire")))
+    assert (len(hands.frame["tiles"]), hands.words().count("burning")) == (1, 1)
+    assert "burning" not in hands.frame["marks"]
+    assert 'background: #ffb000"></span>burning' in hands.part("aw-status").value
+    hands.panel.view = {"cmap": "gray"}  # whose colours are not those of the line
+    assert "burning" in hands.frame["marks"]
+
+
+def test_a_solid_stands_out_from_a_dark_page(opened, clock):
+    hands = Hands(opened(aw.Explorer("aether", 999, 3, step=9, solid=True)))
+    hands.send("surface", width=500, height=500, density=1, dark=True)
+    clock.settle()
+    assert hands.cell_colours()[0, 0].min() > 100

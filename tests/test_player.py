@@ -18,7 +18,8 @@ def clock():
 
 
 def conveyor(value, neighbours):
-    return [0, 0, 0, value]
+    """No path can follow `isinstance`, so its steps take many slices."""
+    return [0, 0, 0, value * isinstance(value, int)]
 
 
 def player_of(clock, rule="aether", seed=101, step=0, **options):

@@ -85,7 +85,7 @@ def test_a_finite_grid_has_boxes_for_its_own_cells_alone(opened):
 
 def test_numbers_too_small_for_the_picture_come_as_a_table(opened):
     hands = Hands(opened(aw.Prediction("aether", -1000, step=3)))
-    for width, has_table in ((600, False), (270, True)):
+    for width, has_table in ((600, False), (230, True)):
         hands.send("surface", width=width, height=600, density=1, dark=False)
         assert ("-290" in hands.words()) == has_table
 

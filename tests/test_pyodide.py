@@ -21,6 +21,7 @@ TESTS = Path(__file__).parent
 PLATFORM = "pyemscripten_2026_0_wasm32"
 GROUPS = [
     "chance models backgrounds solids",
+    "paths lattices lines_run turns fields avalanches experiments",
     "spec engine fast_paths checkpoints odometer arrays",
     "run measuring explain next_state saved_runs wide_numbers workbooks life_files",
     "views drawing figures parsing links player one_rule",

@@ -15,11 +15,14 @@ from hypothesis import strategies as st
 import aether_widgets as aw
 from aether_widgets._engine.quantities import QUANTITIES
 from aether_widgets._engine.snapshots import STEPS_JUST_BEFORE
-from aether_widgets._engine.stepping.plain_steppers import SharingStepper
+from aether_widgets._engine.stepping.box_steppers import SharingStepper
 from aether_widgets._files.run_format import VERSION
+from aether_widgets._files.run_reading import read_contents
 from aether_widgets._files.run_writing import write_run
 from tests import plain
 from tests.models import wander
+from tests.test_experiments import DRIFT
+from tests.test_fields import DOUGH, HEAT, OVENS
 
 DATA = Path(__file__).with_name("data")
 # Files written by format version 1. They must open in every later release: never write them again.
@@ -282,6 +285,7 @@ def test_only_the_very_rule_of_a_file_spares_computing_it_again(tmp_path, monkey
     run[40]
     run.save(tmp_path / "a.run")
     steps, advance = [], SharingStepper.advance
+    monkeypatch.setenv("AETHER_WIDGETS_KERNELS", "0")  # so that each call takes one step
     monkeypatch.setattr(SharingStepper, "advance", lambda *args: steps.append(1) or advance(*args))
     assert aw.load(tmp_path / "a.run", fifths)[40] == run[40]
     assert len(steps) < 10
@@ -319,8 +323,8 @@ def test_refusals(tmp_path):
     path = tmp_path / "a.run"
     with pytest.raises(aw.InputError, match="Cannot read"):
         aw.load(path)
-    with pytest.raises(aw.InputError, match="newer format version 5"):
-        aw.load(rewritten(path, lambda header: header.update(version=5)))
+    with pytest.raises(aw.InputError, match="newer format version 99"):
+        aw.load(rewritten(path, lambda header: header.update(version=99)))
     with pytest.raises(aw.InputError, match="not a saved run"):
         aw.load(rewritten(path, lambda header: header.update(format="other")))
     with pytest.raises(aw.MemoryLimitError):
@@ -422,3 +426,27 @@ def test_a_version_4_file_knows_which_cells_were_set():
     loaded = aw.load(DATA / "version-4-sources.run")
     assert_same_run(loaded, sources_on_two(), 20)
     assert loaded._timeline.setup.start.is_like(sources_on_two()._timeline.setup.start)
+
+
+VERSION_5 = {
+    "hexagons": (None, lambda: aw.Run("aether", 500, neighbourhood="hexagonal")),
+    "offsets": (None, lambda: aw.Run("spread", 500, neighbourhood=[(1, 2), (-1, -2)])),
+    "reals": (HEAT, lambda: aw.Run(HEAT, DOUGH["heat"], edges="wrap", params={"rate": 0.1})),
+    "fields": (OVENS[0], lambda: aw.Run(OVENS[0], DOUGH, edges="sink")),
+    "choices": (DRIFT, lambda: aw.Run(DRIFT, 1, params={"wind": "west", "cure": 0.01})),
+}
+
+
+@pytest.mark.parametrize("name", VERSION_5)
+def test_version_5_files_have_lattices_reals_fields_and_choices(name):
+    rule, make = VERSION_5[name]
+    path = DATA / f"version-5-{name}.run"
+    loaded, run = aw.load(path, rule), make()
+    assert (loaded.reached, loaded.params, loaded.neighbourhood) == (
+        9,
+        run.params,
+        run.neighbourhood,
+    )
+    assert list(loaded[12::-1]) == list(run[12::-1])
+    with path.open("rb") as file:
+        assert read_contents(file, name, run.memory_limit).cells.total == run[9].total

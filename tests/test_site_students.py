@@ -178,7 +178,8 @@ def test_no_version_is_discarded(site, tablet, tmp_path):
     wait_for_text(tab, "Third hand")
 
     front.locator("#picker").set_input_files(DATA / "site-work-version-1.json")
-    expect(front.locator("#who")).to_contain_text("Ada is working")  # and none of this is hers
+    press(front, "It is somebody else's")
+    expect(front.locator("#who")).to_contain_text("Ada is working")
     expect(front.get_by_role("link", name="another.ipynb")).to_have_count(0)
     press(front, "Someone else")
     type_name(front, "Cy")

@@ -61,7 +61,8 @@ def test_classic_grid(line):
 
 
 def assert_matches(case):
-    run = aw.Run(case["rule"], case["start"], case["dims"], edges=case.get("edges"))
+    space = {name: case.get(name) for name in ("dims", "edges", "neighbourhood")}
+    run = aw.Run(case["rule"], case["start"], **space)
     grid = run.final() if case["final"] else run[case["step"]]
     values = np.asarray(grid).ravel().tolist()
     assert (grid.step, list(grid.shape)) == (case["step"], case["shape"])

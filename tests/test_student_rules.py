@@ -175,7 +175,7 @@ def stuck_wind(value, neighbours):
 
 
 def stuck_late(value, neighbours):
-    stuck_late.calls += 1
+    stuck_late.calls += isinstance(value, int)  # which no path can follow
     while stuck_late.calls > 20_000:
         pass
     return [value // 5] * 4

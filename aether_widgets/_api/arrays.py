@@ -136,5 +136,5 @@ def labelled_array(
 
 def attributes_of(setup: Setup) -> Mapping[str, str]:
     """As text, which any file format can hold."""
-    seed = as_typed(setup.seed, "^") if isinstance(setup.seed, int) else "an array"
+    seed = "an array" if isinstance(setup.seed, np.ndarray) else as_typed(setup.seed, "^")
     return {"title": title_of(setup), "rule": setup.rule.name, "seed": seed}

@@ -41,13 +41,19 @@ class Preset:
     step: int
     view: Mapping[str, Any]
     background: int = 0
+    neighbourhood: str | None = None
 
     def run(self) -> Run:
-        return Run(self.rule, self.seed, self.dims, background=self.background)
+        around: dict[str, Any] = {
+            "background": self.background,
+            "neighbourhood": self.neighbourhood,
+        }
+        return Run(self.rule, self.seed, self.dims, **around)
 
 
 def _preset(rule: str, seed: int, dims: int, step: int, background: int = 0, **view: Any) -> Preset:
-    return Preset(rule, seed, dims, step, MappingProxyType(view), background)
+    neighbourhood = view.pop("neighbourhood", None)
+    return Preset(rule, seed, dims, step, MappingProxyType(view), background, neighbourhood)
 
 
 PRESETS: Mapping[str, Preset] = MappingProxyType(
@@ -83,6 +89,7 @@ PRESETS: Mapping[str, Preset] = MappingProxyType(
             modulus=24,
             cmap="twilight_shifted",
         ),
+        "honeycomb": _preset("aether", 10**9, 2, 400, neighbourhood="hexagonal", span=121),
         "moth": _preset("spread", 30_000, 2, 15_497, background=3),
         "mandala": _preset("sandpile", 80_000, 2, 77_123, cmap="cividis"),
     }

@@ -10,21 +10,34 @@ from functools import cache
 from html import escape
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from aether_widgets._base.errors import InputError
 from aether_widgets._base.numbers import cell_name, describe, grouped
 from aether_widgets._base.text import Html, html_table, text_table
+from aether_widgets._base.work import finish
 from aether_widgets._engine.setup import Setup
-from aether_widgets._engine.storage.cells import Cells, Point
+from aether_widgets._engine.stepping.turns import take_turns, turns_in
+from aether_widgets._engine.storage.box import Box
+from aether_widgets._engine.storage.cells import Block, Cells, Point
+from aether_widgets._engine.storage.integers import Array, joined, parts_of
 from aether_widgets._pictures.diagrams import Exchange, diagram_svg
-from aether_widgets._rules.answers import Case, Odds, answer_in_words, chances_in
-from aether_widgets._rules.neighbourhood import MOORE, Neighbourhood, moore
+from aether_widgets._rules.answers import Case, Odds, Outcome, answer_in_words, chances_in
+from aether_widgets._rules.chance import Fork
+from aether_widgets._rules.lines_run import Line
+from aether_widgets._rules.neighbourhood import MOORE, Neighbourhood, moore, von_neumann
 from aether_widgets._rules.rule import Round, Rule, draw_for
 from aether_widgets._rules.states import States
 from aether_widgets._rules.whole_grid import WholeGridRule
 
 _WIDEST_TABLE = 24  # characters of numbers in one row; beyond that, each neighbour gets a row
+MOST_SHOWN = 24  # neighbours. More are counted.
+_WIDEST_REACH = {1: 4, 2: 2}
+_MOST_TALLIED = 8
 _BEYOND = {"wrap": "a cell of the opposite side", "wall": "a mirror image", "sink": "always empty"}
+_ANY_CELL = "Your rule works on the whole grid at once, so any cell may have had a say."
 _SIGNS = {"itself": "■", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+_SIGNS |= {"up-left": "↖", "up-right": "↗", "down-left": "↙", "down-right": "↘"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,7 +46,8 @@ class Explanation:
 
     `neighbours`, `given` and `received` have one entry for each neighbour, in neighbour order.
     `rounds` is empty for a cell that divides nothing, and for a custom rule. `odds` has the chance
-    of each tuple of gifts that the cell could have given.
+    of each tuple of gifts that the cell could have given. `lines` has each line of a function that
+    ran, with what came of it.
     """
 
     step: int
@@ -44,6 +58,7 @@ class Explanation:
     given: tuple[int, ...]
     received: tuple[int, ...]
     odds: Mapping[tuple[int, ...], float] = field(hash=False)
+    lines: tuple[Line, ...]
     _about_chance: str
     _around: Neighbourhood
     _edge: "Edge"
@@ -69,7 +84,10 @@ class Explanation:
     @property
     def _exchanges(self) -> list[Exchange]:
         around, numbers = self._around, (self.neighbours, self.given, self.received)
-        return list(map(Exchange, around.names, around.offsets, *numbers))
+        is_drawable = around.reach == 1 and (
+            len(self.cell) <= 2 or around == von_neumann(len(self.cell))
+        )
+        return list(map(Exchange, around.names, around.as_drawn, *numbers)) * is_drawable
 
     def _details_as_text(self) -> list[str]:
         lines = []
@@ -111,53 +129,67 @@ class Explanation:
 class NextStateExplanation:
     """What a next-state rule makes of one cell, in the step from `step` to `step + 1`.
 
-    `odds` has the chance of each value that the cell could have become.
+    `odds` has the chance of each value that the cell could have become. `lines` has each line of a
+    function that ran, with what came of it.
     """
 
     step: int
     cell: Point
-    before: int
-    neighbours: tuple[int, ...]
-    neighbourhood: str
-    after: int
+    before: Any
+    neighbours: tuple[Any, ...]
+    neighbourhood: str | tuple[Point, ...]
+    after: Any
     reason: str
-    odds: Mapping[int, float] = field(hash=False)
+    odds: Mapping[Any, float] = field(hash=False)
+    lines: tuple[Line, ...]
+    _reason: str  # without what the lines say
     _states: States
     _around: Neighbourhood
     _edge: "Edge"
-
-    @property
-    def _reason(self) -> str:
-        return self.reason
 
     @property
     def _exchanges(self) -> list[Exchange]:
         return []
 
     def _details_as_text(self) -> list[str]:
+        if len(self.neighbours) > MOST_SHOWN:
+            return [tally_in_words(self.neighbours, self._states)]
         return text_table(self._neighbourhood_rows())
 
     def _details_as_html(self) -> str:
-        table = html_table(
-            self._neighbourhood_rows(),
-            has_headings=False,
-            attributes='style="margin: 4px 0; width: auto; font-size: inherit"',
-            cell_style="border: 1px solid #888; min-width: 2em; padding: 3px; text-align: center",
+        if len(self.neighbours) > MOST_SHOWN:
+            return f"<div>{escape(tally_in_words(self.neighbours, self._states))}</div>"
+        rows, box = self._neighbourhood_rows(), "border: 1px solid #888; padding: 3px"
+        if self._around.is_hexagonal:  # centred rows are staggered
+            opening = (
+                f'<span style="{box}; display: inline-block; min-width: 3em; border-radius: 1em">'
+            )
+            lines = (
+                "".join(f"{opening}{escape(text)}</span>" for text in row if text) for row in rows
+            )
+            return _signed(
+                f'<div style="text-align: center; margin: 4px 0">{"<br>".join(lines)}</div>'
+            )
+        attributes = 'style="margin: 4px 0; width: auto; font-size: inherit"'
+        style = f"{box}; min-width: 2em; text-align: center"
+        return _signed(
+            html_table(rows, has_headings=False, attributes=attributes, cell_style=style)
         )
-        return _signed(table)
 
     def _neighbourhood_rows(self) -> list[list[str]]:
-        """The cell among its neighbours as they lie. Beyond 2D, a row for each neighbour."""
-        dims, offsets = len(self.cell), self._around.offsets
-        values = self._edge.marked(map(self._states.word_for, self.neighbours))
-        if dims > 2 and offsets:
-            return list(map(list, zip(self._around.names, values, strict=True)))
-        held = dict(zip(offsets, values, strict=True))
-        held[(0,) * min(dims, 2)] = f"[{self._states.word_for(self.before)}]"
-        radius = max(abs(move) for offset in held for move in offset)
-        line = range(-radius, radius + 1)
+        """The cell among its neighbours as they lie, if that is small. Or else a row for each."""
+        dims, around, states = len(self.cell), self._around, self._states
+        values = self._edge.marked(map(states.word_for, self.neighbours))
+        if around.offsets and (dims > 2 or states.fields or around.reach > _WIDEST_REACH[dims]):
+            return list(map(list, zip(around.names, values, strict=True)))
+        held = dict(zip(around.offsets, values, strict=True))
+        held[(0,) * min(dims, 2)] = f"[{states.word_for(self.before)}]"
+        line = columns = range(-around.reach, around.reach + 1)
+        if around.is_hexagonal:  # in half cells
+            held = {(row, 2 * column - row): text for (row, column), text in held.items()}
+            columns = range(-2 * around.reach, 2 * around.reach + 1)
         rows = [()] if dims == 1 else [(row,) for row in line]
-        return [[held.get((*row, column), "") for column in line] for row in rows]
+        return [[held.get((*row, column), "") for column in columns] for row in rows]
 
     def __repr__(self) -> str:
         return explanation_text(self)
@@ -205,14 +237,18 @@ def explain_cell(setup: Setup, cells: Cells, step: int, cell: Point) -> AnyExpla
         )
     setup.rule.note_pause()
     if isinstance(setup.rule, WholeGridRule):
-        grid = setup.rule.function.next_grid(cells.values, step, setup.random_seed).values
-        after = int(grid[tuple(map(operator.sub, cell, corner))])
+        parts = setup.rule.function.next_grid(parts_of(cells.values), step, setup.random_seed).parts
+        after = _with_values(cells, parts).value(cell)
         return _explain_within_grid(setup.rule, cells, step, cell, after)
     return (_explain_sharing if setup.rule.shares else _explain_state)(setup, cells, step, cell)
 
 
+def _with_values(cells: Cells, parts: list[Array]) -> Cells:
+    return Box(joined(parts, cells.values.dtype.names or ()), cells.bounds[0], cells.edges)
+
+
 def _explain_within_grid(
-    rule: Rule, cells: Cells, step: int, cell: Point, after: int
+    rule: Rule, cells: Cells, step: int, cell: Point, after: Any
 ) -> NextStateExplanation:
     """It shows only cells inside the grid, since just the function knows what lies beyond."""
     places = {move: tuple(map(operator.add, cell, move)) for move in moore(cells.dims).offsets}
@@ -224,8 +260,10 @@ def _explain_within_grid(
         neighbours=tuple(cells.value(places[move]) for move in around.offsets),
         neighbourhood=MOORE,
         after=after,
-        reason="Your rule works on the whole grid at once, so any cell may have had a say.",
+        reason=_ANY_CELL,
         odds={},
+        lines=(),
+        _reason=_ANY_CELL,
         _states=rule.states,
         _around=around,
         _edge=Edge.around(cell, around.offsets, cells),
@@ -233,36 +271,78 @@ def _explain_within_grid(
 
 
 def _explain_state(setup: Setup, cells: Cells, step: int, cell: Point) -> NextStateExplanation:
-    rule = setup.rule.cell_by_cell()
-    around = rule.neighbours_in(cells.dims)
-    seen = (cells.value_seen(tuple(map(operator.add, cell, move))) for move in around.offsets)
-    case = (cells.value(cell), *seen)
-    [after] = rule.outcome(case, setup.random_seed, step, cell)
-    answer, word_for = rule.logic.answer(case), rule.states.word_for
+    rule, around = setup.rule.cell_by_cell(), setup.neighbours
+    places = [tuple(map(operator.add, cell, move)) for move in around.offsets]
+    seen, about_turn = list(map(cells.value_seen, places)), ""
+    if rule.takes_turns:
+        seen, about_turn = _seen_on_its_turn(setup, cells, step, cell, places)
+    case, states = (cells.value(cell), *seen), rule.states
+
+    def cell_of(outcome: Outcome) -> Any:
+        return states.cells_of(outcome)[0]
+
+    after = cell_of(rule.outcome(case, setup.random_seed, step, cell))
+    answer = rule.logic.answer(case)
+    forks, lines = rule.logic.account(case, draw_for(setup.random_seed, step, cell))
     if isinstance(answer, Odds):
-        ways = answer_in_words(answer, lambda outcome: word_for(outcome[0]))
-        reason = f"It could become {ways}. {_story(setup, case, answer, step, cell)}"
+        ways = answer_in_words(answer, lambda outcome: states.word_for(cell_of(outcome)))
+        reason = f"It could become {ways}. {_story(rule, case, answer, forks)}"
     else:
         whose = "Your" if rule.is_custom else "The"
-        reason = rule.logic.reason(case) or f"{whose} rule returns {word_for(after)} for it."
+        reason = rule.logic.reason(case) or f"{whose} rule returns {states.word_for(after)} for it."
     return NextStateExplanation(
         step,
         cell,
         before=case[0],
         neighbours=case[1:],
-        neighbourhood=rule.neighbourhood,
+        neighbourhood=rule.lattice.given,
         after=after,
-        reason=reason,
-        odds={result: chance for (result,), chance in chances_in(answer).items()},
-        _states=rule.states,
+        reason=about_turn + reason,
+        odds={cell_of(outcome): chance for outcome, chance in chances_in(answer).items()},
+        lines=tuple(lines),
+        _reason=(about_turn + reason * (isinstance(answer, Odds) or not lines)).strip(),
+        _states=states,
         _around=around,
         _edge=Edge.around(cell, around.offsets, cells),
     )
 
 
-def _story(setup: Setup, case: Case, odds: Odds, step: int, cell: Point) -> str:
+def _seen_on_its_turn(
+    setup: Setup, cells: Cells, step: int, cell: Point, places: list[Point]
+) -> tuple[list[Any], str]:
+    """Its neighbours, of which those that acted earlier have their next values; and a sentence."""
+    assert isinstance(cells, Box)
+    later = _with_values(cells, finish(take_turns(setup, cells, step))[0])
+    turns = _with_values(
+        cells.part(), [1 + turns_in(Block(*cells.bounds), setup.random_seed, step)]
+    )
+    own = turns.value(cell)
+    have_acted = [0 < turns.value_seen(place) < own for place in places]
+    pairs = zip(have_acted, places, strict=True)
+    seen = [(later if has_acted else cells).value_seen(place) for has_acted, place in pairs]
+    number = np.count_nonzero(turns.values <= own)
+    return seen, (
+        f"It had turn {number:,} of {turns.values.size:,}, after {sum(have_acted)} of its "
+        "neighbours, and saw them as they were then. "
+    )
+
+
+def tally_in_words(neighbours: Sequence[Any], states: States) -> str:
+    """For more neighbours than can be shown one by one."""
+    if states.fields:
+        parts = zip(states.fields, zip(*neighbours, strict=True), strict=True)
+        return " ".join(f"In {name}: {tally_in_words(each, part)}" for (name, part), each in parts)
+    counts, subject = sorted(Counter(neighbours).items()), f"Of its {len(neighbours)} neighbours,"
+    if len(counts) > _MOST_TALLIED:
+        low, high, total = map(grouped, (counts[0][0], counts[-1][0], sum(neighbours)))
+        return f"{subject} the lowest holds {low} and the highest {high}. They add up to {total}."
+    verbs = ("is", "are") if states.are_told_by_name else ("holds", "hold")
+    each = (f"{count} {verbs[count > 1]} {states.word_for(value)}" for value, count in counts)
+    return f"{subject} {', '.join(each)}."
+
+
+def _story(rule: Rule, case: Case, odds: Odds, forks: list[Fork]) -> str:
     """Tells how each chance went for this cell. It says each sentence once."""
-    rule = setup.rule.cell_by_cell()
     # `pick` may choose a direction too, so an option is a state only if the cell could hold it.
     states_at_hand = [*case, *(outcome[0] for outcome in odds.outcomes)]
 
@@ -271,7 +351,6 @@ def _story(setup: Setup, case: Case, odds: Odds, step: int, cell: Point) -> str:
         is_named = are_states and rule.states.are_told_by_name
         return rule.states.word_for(picked) if is_named else f"the value {describe(picked)}"
 
-    forks = rule.logic.story(case, draw_for(setup.random_seed, step, cell))
     return " ".join(
         sentence if count == 1 else f"{sentence.removesuffix('.')}, {count} times."
         for sentence, count in Counter(fork.in_words(name) for fork in forks).items()
@@ -284,11 +363,11 @@ def _explain_sharing(setup: Setup, cells: Cells, step: int, cell: Point) -> Expl
     directions = range(len(neighbours))
 
     def beside(place: Point, direction: int) -> Point:
-        axis, move = neighbours.axis_and_move(direction)
-        x = place[axis] + move
-        if cells.edges == "wrap":
-            x = corner[axis] + (x - corner[axis]) % shape[axis]
-        return (*place[:axis], x, *place[axis + 1 :])
+        moved = tuple(map(operator.add, place, neighbours.offsets[direction]))
+        wrapped = (
+            first + (x - first) % side for x, first, side in zip(moved, corner, shape, strict=True)
+        )
+        return tuple(wrapped) if cells.edges == "wrap" else moved
 
     def around(place: Point) -> tuple[int, ...]:
         return tuple(value(beside(place, direction)) for direction in directions)
@@ -306,8 +385,9 @@ def _explain_sharing(setup: Setup, cells: Cells, step: int, cell: Point) -> Expl
     received = tuple(map(received_from, directions))
     case = (value(cell), *around(cell))
     answer, about_chance = rule.logic.answer(case), ""
+    forks, lines = rule.logic.account(case, draw_for(setup.random_seed, step, cell))
     if isinstance(answer, Odds):
-        story = _story(setup, case, answer, step, cell)
+        story = _story(rule, case, answer, forks)
         about_chance = f"It could give {answer_in_words(answer)}. {story}"
     odds = chances_in(answer)
     return Explanation(
@@ -319,6 +399,7 @@ def _explain_sharing(setup: Setup, cells: Cells, step: int, cell: Point) -> Expl
         given,
         received,
         odds,
+        tuple(lines),
         about_chance,
         neighbours,
         Edge.around(cell, neighbours.offsets, cells),
@@ -360,7 +441,23 @@ def exchanges_of(explanation: AnyExplanation) -> list[Exchange]:
 
 def explanation_text(explanation: AnyExplanation) -> str:
     details = explanation._details_as_text() + explanation._edge.footnote
-    return "\n".join([result_of(explanation), reason_of(explanation), *details])
+    lines = lines_as_text(explanation.lines)
+    return "\n".join(
+        filter(None, [result_of(explanation), reason_of(explanation), *lines, *details])
+    )
+
+
+def lines_as_text(lines: Iterable[Line]) -> list[str]:
+    return [f"    {code}{'  # ' * bool(outcome)}{outcome}" for code, outcome in lines]
+
+
+def _lines_as_html(lines: Sequence[Line]) -> str:
+    style = "white-space: pre-wrap; background: none; padding: 0"
+    each = (
+        f'<div><code style="{style}">{escape(code)}</code> <i>{escape(outcome)}</i></div>'
+        for code, outcome in lines
+    )
+    return f'<div class="aw-lines" style="margin: 4px 0">{"".join(each)}</div>' * bool(lines)
 
 
 def _round_words(sharing: Round, names: tuple[str, ...]) -> RoundWords:
@@ -404,7 +501,8 @@ def arithmetic_html(explanation: AnyExplanation) -> str:
         _signed(escape(say(explanation), quote=False)) for say in (result_of, reason_of)
     )
     details = explanation._details_as_html() + "".join(explanation._edge.footnote)
-    return f"<div><b>{result}</b></div><div>{reason}</div>{details}"
+    lines = _lines_as_html(explanation.lines)
+    return f"<div><b>{result}</b></div><div>{reason}</div>{lines}{details}"
 
 
 def _division(words: RoundWords) -> Html:

@@ -1,5 +1,6 @@
 """One step of a run."""
 
+import copy
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -22,7 +23,7 @@ from aether_widgets._base.arguments import as_integer, as_integers
 from aether_widgets._base.errors import InputError
 from aether_widgets._base.numbers import describe, digits
 from aether_widgets._base.work import finish
-from aether_widgets._engine.quantities import count_everywhere, read_everywhere
+from aether_widgets._engine.quantities import count_everywhere, read_everywhere, states_shown
 from aether_widgets._engine.snapshots import Snapshot, WeakTimeline
 from aether_widgets._engine.storage.cells import Point
 from aether_widgets._engine.storage.integers import Array
@@ -46,7 +47,7 @@ class Counts(dict[int, int]):
 
 
 class Grid(ActsAsArray):
-    """An immutable grid of exact integers. Get one from a `Run`.
+    """An immutable grid: of exact integers, unless its model holds reals. Get one from a `Run`.
 
     `grid[row, column]` and `grid[-2:3, -2:3]` take offsets from the origin. `numpy.asarray(grid)`
     is the smallest box that holds every cell unlike the background, or the whole of a finite grid.
@@ -127,7 +128,7 @@ class Grid(ActsAsArray):
         return offsets, self._section((axis,), (0,) * (self.dims - 1))
 
     def to_numpy(self, show: str = "value", *, modulus: int = 2) -> Array:
-        """The numbers of a view, such as "change" or "gave".
+        """The numbers of a view, such as "change" or "gave", or those of the field that is named.
 
         The box is that of `numpy.asarray(grid)`, made larger if some of the numbers lie outside.
         """
@@ -137,7 +138,7 @@ class Grid(ActsAsArray):
     def counts(self, show: str = "value", *, modulus: int = 2) -> dict[int, int]:
         """How many cells hold each value, in the box of `to_numpy`. Any other value gives 0."""
         counts = finish(count_everywhere(self._snapshot, show, modulus))
-        return Counts(counts, self._states if show == "value" else States())
+        return Counts(counts, states_shown(self._states, show))
 
     def to_xarray(self, show: str = "value", *, modulus: int = 2) -> Any:
         """Like `to_numpy`, as an `xarray.DataArray` with the offsets as its coordinates."""
@@ -154,6 +155,7 @@ class Grid(ActsAsArray):
     def __getitem__(self, key: Any) -> Any:
         parts = key if isinstance(key, tuple) else (key,)
         if any(isinstance(part, slice) for part in parts):
+            self._require_one_field()
             offsets = offsets_in(parts, *self._cells.bounds)
             return window_of(self._cells, offsets, self._memory_limit)
         cell = as_integers(key, f"A cell of a {self.dims}D grid", self.dims)
@@ -163,6 +165,7 @@ class Grid(ActsAsArray):
     __iter__ = None  # or Python would count through __getitem__ for ever
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        self._require_one_field()
         values = self._cells.array(*self._cells.bounds, self._memory_limit)
         return as_requested(values, dtype, copy)
 
@@ -182,7 +185,9 @@ class Grid(ActsAsArray):
         size = math.prod(self.shape)  # each cell is as wide as the widest
         if size > _PRINTED_CELLS or size * len(digits(self.peak)) > _PRINTED_DIGITS:
             return f"{self!r} is too large to print. Try aw.draw(grid) or numpy.asarray(grid)."
-        return boxed_table(np.asarray(self), self._cells.bounds[0])
+        corner = self._cells.bounds[0]
+        fields = (f"{n}\n{boxed_table(self.to_numpy(n), corner)}" for n in self._states.field_names)
+        return "\n\n".join(fields) or boxed_table(np.asarray(self), corner)
 
     def __repr__(self) -> str:
         about = f", background={digits(self.background)}" if self.background else ""
@@ -203,6 +208,11 @@ class Grid(ActsAsArray):
     def _bounds(self) -> tuple[Point, Point]:
         return self._cells.bounds
 
+    def _require_one_field(self) -> None:
+        if names := self._states.field_names:
+            choices = " or ".join(f"grid.to_numpy({name!r})" for name in names)
+            raise InputError(f"These cells have fields. Choose one, with {choices}.")
+
     def _within(self, key: tuple[slice, ...]) -> Array:
         values: Array = self[key]
         return values
@@ -214,9 +224,16 @@ class Grid(ActsAsArray):
         return values
 
 
+SeedLike = ArrayLike | Mapping[str, ArrayLike] | Callable[..., Any]
+
+
 def as_seed(seed: Any) -> Any:
     """A grid goes to the engine as its cells, which know where the origin is."""
-    return seed._cells if isinstance(seed, Grid) else seed
+    if not isinstance(seed, Grid):
+        return seed
+    cells, setup = copy.copy(seed._cells), seed._snapshot.setup
+    cells.lattice = setup.chosen_lattice if setup else None
+    return cells
 
 
 def write_grid(grid: Grid | ArrayLike, path: FilePath) -> None:

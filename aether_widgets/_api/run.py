@@ -3,14 +3,15 @@
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, overload
 
-from numpy.typing import ArrayLike
+import numpy as np
 
 from aether_widgets._api.arrays import slice_parts
 from aether_widgets._api.explanations import Explanation, NextStateExplanation, explain_cell
-from aether_widgets._api.grid import Grid, Measures, as_seed, checked_measures
+from aether_widgets._api.grid import Grid, Measures, SeedLike, as_seed, checked_measures
 from aether_widgets._api.stack import Stack, gather_stack
 from aether_widgets._base.arguments import as_integer, as_integers
 from aether_widgets._base.errors import CycleError, InputError
@@ -35,6 +36,7 @@ from aether_widgets._files.run_reading import Refusal, read_run
 from aether_widgets._files.run_writing import write_run
 from aether_widgets._files.tables import Table, table_of
 from aether_widgets._rules.answers import RuleFunction
+from aether_widgets._rules.parameters import Value, values_of
 from aether_widgets._rules.rule import RuleLike
 
 
@@ -50,16 +52,19 @@ class Run:
 
     `rule` is a name such as "aether", "life", "B36/S23", "rule30" or "forest-fire", a function
     `rule(value, neighbours)`, `next_state(function)` or `whole_grid(function)`. `seed` is the value
-    at the origin, or an integer array. The grid is infinite, in `dims` dimensions (2 unless the
-    rule or the seed says otherwise). A function is copied, with all that it reads, so changing a
-    constant afterwards does not change the run. `params` sets its further arguments, and
-    `random_seed` decides how its chances fall.
+    at the origin, an array, a dict of arrays for a model with fields, or a function `start(rng)`
+    that returns one of those. The grid is infinite, in `dims` dimensions (2 unless the rule or the
+    seed says otherwise). A function is copied, with all that it reads, so changing a constant
+    afterwards does not change the run. `params` sets its further arguments, and `random_seed`
+    decides how its chances fall.
 
     With `edges="wrap"`, `"wall"` or `"sink"` it is finite: the array itself, or of the given
-    `shape`. A `Grid` as the seed brings its edges and its background, unless others are given.
-    `memory_limit` bounds the bytes for
-    computing one step, and `cache_bytes` those for the steps that are kept. An odometer keeps up
-    to 50% more.
+    `shape`. A `Grid` as the seed brings its edges, its background and its neighbourhood, unless
+    others are given. A sharing rule's `neighbourhood` is "von-neumann", "moore", "hexagonal" or a
+    list of offsets.
+
+    `memory_limit` bounds the bytes for computing one step, and `cache_bytes` those for the steps
+    that are kept. An odometer keeps up to 50% more.
     """
 
     _as_loaded: AsLoaded | None = None
@@ -67,20 +72,22 @@ class Run:
     def __init__(
         self,
         rule: RuleLike,
-        seed: ArrayLike,
+        seed: SeedLike,
         dims: int | None = None,
         *,
         edges: str | None = None,
         shape: Point | None = None,
         background: int | None = None,
-        params: Mapping[str, float] | None = None,
+        neighbourhood: str | Iterable[Point] | None = None,
+        params: Mapping[str, Value] | None = None,
         random_seed: int = 0,
         memory_limit: int = MEMORY_LIMIT,
         cache_bytes: int = CACHE_BYTES,
     ) -> None:
         memory_limit, cache_bytes = checked_limits(memory_limit, cache_bytes)
         setup = make_setup(
-            rule, as_seed(seed), dims, edges, shape, memory_limit, params, random_seed, background
+            *(rule, as_seed(seed), dims, edges, shape, memory_limit),
+            *(params, random_seed, background, neighbourhood),
         )
         self._timeline = Timeline(setup, memory_limit, cache_bytes)
 
@@ -100,8 +107,10 @@ class Run:
         return self._timeline.setup.rule.as_given
 
     @property
-    def seed(self) -> int | Array:
-        return self._timeline.setup.seed
+    def seed(self) -> Any:
+        """A number or an array, or a dict of arrays. Of a function, it is what that returned."""
+        setup = self._timeline.setup
+        return dict(setup.seed_by_field) or setup.seed
 
     @property
     def dims(self) -> int:
@@ -117,13 +126,19 @@ class Run:
         return self._timeline.setup.shape
 
     @property
-    def params(self) -> dict[str, float]:
-        """The value of each of the rule's parameters."""
-        return self._timeline.setup.rule.params
+    def params(self) -> dict[str, Value]:
+        """The value of each parameter of the rule, and of a seed that is a function."""
+        return values_of(self._timeline.setup.parameters)
 
     @property
     def background(self) -> int:
         return self._timeline.setup.background
+
+    @property
+    def neighbourhood(self) -> str | list[Point] | None:
+        """A name, or a list of offsets. A `whole_grid` rule has none."""
+        rule = self._timeline.setup.rule
+        return rule.lattice.as_argument if rule.obeys_edges else None
 
     @property
     def random_seed(self) -> int:
@@ -180,10 +195,10 @@ class Run:
             return rows
 
         if own:
-            return table_of([*names, *own], finish(rows_with_own()))
-        return table_of(
-            names, [row.columns(setup) for row in finish(measure_steps(timeline, chosen))]
-        )
+            rows = finish(rows_with_own())
+        else:
+            rows = [row.columns(setup) for row in finish(measure_steps(timeline, chosen))]
+        return table_of([*names, *own], rows)._made_by(setup.rule.name)
 
     def stack(
         self, steps: Iterable[int] | None = None, show: str = "value", *, modulus: int = 2
@@ -201,7 +216,8 @@ class Run:
         step = as_integer(step, "step", 0)
         cells = finish(odometer_at(timeline, step))
         title = f"Odometer of {title_of(setup, step)}"
-        return Grid(Snapshot(cells, title, "odometer", timeline.memory_limit), step)
+        snapshot = Snapshot(cells, title, "odometer", timeline.memory_limit)
+        return Grid(replace(snapshot, is_hexagonal=setup.rule.is_hexagonal), step)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a file from which `load` carries on at the furthest step computed."""
@@ -234,9 +250,9 @@ class Run:
             yield grid
 
     def __repr__(self) -> str:
-        name, seed = self._timeline.setup.rule.name, seed_repr(self.seed)
+        name, seed = self._timeline.setup.rule.name, seed_repr(self._timeline.setup.seed)
         finite = f", edges={self.edges!r}, shape={self.shape}" if self.edges else ""
-        tuning = "".join(f", {key}={value}" for key, value in self._timeline.setup.tuning.items())
+        tuning = "".join(f", {key}={value!r}" for key, value in self._timeline.setup.tuning.items())
         return f"Run({name!r}, {seed}, dims={self.dims}{finite}{tuning})"
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -282,7 +298,7 @@ def checked_limits(memory_limit: int, cache_bytes: int) -> tuple[int, int]:
 
 
 def seed_repr(seed: int | Array) -> str:
-    return digits(seed) if isinstance(seed, int) else f"<array {seed.shape}>"
+    return f"<array {seed.shape}>" if isinstance(seed, np.ndarray) else digits(seed)
 
 
 class _Grids(Sequence[Grid]):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from aether_widgets._engine.names import title_of
 from aether_widgets._engine.quantities import (
     QUANTITIES,
     read_everywhere,
+    states_shown,
 )
 from aether_widgets._engine.snapshots import Snapshot, snapshot_at
 from aether_widgets._engine.storage.cells import Block, Cells, Point, box_around
@@ -92,7 +94,7 @@ class Stack(ActsAsArray):
 
     @property
     def _states(self) -> States:
-        return self._setup.rule.states if self._show == "value" else States()
+        return states_shown(self._setup.rule.states, self._show)
 
     @property
     def _bounds(self) -> tuple[Point, Point]:
@@ -114,9 +116,8 @@ class Stack(ActsAsArray):
         title = title_of(self._setup, self._steps[position])
         if self._show != "value":
             title += f". {QUANTITIES[self._show].title}"
-        return Snapshot(
-            self._layers[position], title, self._show, self._memory_limit, states=self._states
-        )
+        snapshot = Snapshot(self._layers[position], title, self._show, self._memory_limit)
+        return replace(snapshot, states=self._states, is_hexagonal=self._setup.rule.is_hexagonal)
 
 
 def gather_stack(timeline: Timeline, steps: Sequence[int], show: str, modulus: int) -> Work[Stack]:

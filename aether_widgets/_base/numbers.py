@@ -36,26 +36,28 @@ def describe(value: Any) -> str:
     return brief(value) if type(value) is int else reprlib.repr(value)
 
 
-def digits(number: int) -> str:
+def digits(number: int | float) -> str:
     """Like `str`, which refuses integers of more than 4,300 digits."""
-    return str(number) if number.bit_length() < 2000 else f"{Decimal(number):f}"
+    is_short = isinstance(number, float) or number.bit_length() < 2000
+    return str(number) if is_short else f"{Decimal(number):f}"
 
 
-def grouped(number: int) -> str:
-    return f"{Decimal(number):,f}"
+def grouped(number: int | float) -> str:
+    """An integer exactly, and a real to six figures."""
+    return f"{number:,.6g}" if isinstance(number, float) else f"{Decimal(number):,f}"
 
 
-def brief(number: int, room: int = 27) -> str:
-    """Exact where that fits in `room` characters, and otherwise marked as rounded."""
+def brief(number: int | float, room: int = 27) -> str:
+    """`grouped` where that fits in `room` characters, and otherwise marked as rounded."""
     text = grouped(number)
     return text if len(text) <= room else f"≈{Decimal(number):.4e}".replace("e+", "e")
 
 
-def as_typed(number: int, power: str) -> str:
+def as_typed(number: int | float, power: str) -> str:
     """A large power of ten as people write it, with `power` as the operator."""
     text = digits(number)
     zeros = text.count("0")
-    is_power_of_ten = text.strip("-0") == "1"
+    is_power_of_ten = text.strip("-0") == "1" and "." not in text
     if not is_power_of_ten or zeros <= 4:
         return text
     sign = "-" if number < 0 else ""

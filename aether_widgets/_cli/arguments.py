@@ -2,12 +2,12 @@
 
 import argparse
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from aether_widgets import __version__
 from aether_widgets._base.errors import InputError
 from aether_widgets._base.numbers import parse_integer
+from aether_widgets._base.version import __version__
 from aether_widgets._cli import commands, lab, teaching
 from aether_widgets._cli.commands import SAVED
 from aether_widgets._cli.messages import MARKS_BY_NAME
@@ -16,9 +16,10 @@ from aether_widgets._engine.quantities import QUANTITIES
 from aether_widgets._engine.starts import EDGES
 from aether_widgets._engine.storage.integers import MEMORY_LIMIT
 from aether_widgets._files.grid_files import BLANKS, LAYOUTS
-from aether_widgets._pictures.view import PARITIES, SCALES
+from aether_widgets._pictures.view import PARITIES, SCALES, parse_limits
 from aether_widgets._rules.catalogue import BUILT_IN
 from aether_widgets._rules.models import MODELS
+from aether_widgets._rules.neighbourhood import parse_neighbourhood
 from aether_widgets._rules.parameters import Number, parse_number
 
 _EXAMPLES = """examples:
@@ -79,11 +80,17 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     return options
 
 
-def _integer(text: str) -> int:
-    try:
-        return parse_integer(text)
-    except InputError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
+def _reading(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    def read(text: str) -> Any:
+        try:
+            return parse(text)
+        except InputError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return read
+
+
+_integer = _reading(parse_integer)
 
 
 def _integers(text: str) -> tuple[int, ...]:
@@ -187,6 +194,12 @@ def _add_start(parser: argparse.ArgumentParser, step_help: str) -> None:
     add("--resume", metavar="FILE", help="carry on from a saved run")
     add("--dims", type=_integer, metavar="N", help="1 to 5 dimensions (default: 2)")
     add("--edges", choices=EDGES[1:], help="make the grid finite")
+    add(
+        "--neighbourhood",
+        type=_reading(parse_neighbourhood),
+        metavar="NAME",
+        help="of a sharing rule: hexagonal, moore, or offsets as in '0,-2;0,2'",
+    )
     add("--shape", type=_integers, metavar="N,N", help="the sides of a finite grid")
     add(
         "--param",
@@ -266,12 +279,12 @@ def _add_render(parser: argparse.ArgumentParser) -> None:
     add("--slices", type=_slices, metavar="FIRST:LAST", help="fly through one step; also: all")
     add("--fps", type=_integer, metavar="N", help="a movie's frames a second")
     add = parser.add_argument_group("the view").add_argument
-    add("--show", choices=QUANTITIES, help="what each cell shows (default: value)")
+    add("--show", metavar="NAME", help=f"a field, or one of: {', '.join(QUANTITIES)}")
     add("--modulus", type=_integer, metavar="N", help="for --show modulo (default: 2)")
     add("--parity", choices=PARITIES[1:], help="only cells whose coordinate sum plus step is so")
     add("--cmap", metavar="NAME", help="any Matplotlib colormap")
     add("--scale", choices=SCALES[1:], help="of the colours")
-    add("--limits", type=_integers, metavar="LOW,HIGH", help="lock the colour scale")
+    add("--limits", type=_reading(parse_limits), metavar="LOW,HIGH", help="lock the colour scale")
     add(
         "--no-numbers",
         dest="numbers",

@@ -157,7 +157,7 @@ def make_run(options: Namespace) -> Run:
     for flag in ReadOptions._fields:
         if options.grid is None and getattr(options, flag) is not None:
             raise InputError(f"--{flag} says how to read a file, so it needs --grid.")
-    space = {name: getattr(options, name) for name in ("dims", "edges", "shape")}
+    space = {name: getattr(options, name) for name in ("dims", "edges", "shape", "neighbourhood")}
     if options.resume:
         given = options.rule, options.grid, options.param, options.random_seed, options.background
         if any(part is not None for part in (*given, *space.values())):

@@ -6,8 +6,8 @@ buffer.
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby, pairwise
-from typing import NamedTuple
+from itertools import chain, groupby, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from aether_widgets._engine.storage.integers import (
     type_holding,
 )
 from aether_widgets._rules.rule import Rule
+from aether_widgets._rules.states import States
 
 _CELLS_IN_A_BATCH = 500_000
 _LEAST_BATCH = 4  # steps. For fewer, a batch would only cost memory.
@@ -39,6 +40,9 @@ _STRETCHES = 256
 _MOST_ROWS = 16 * _STRETCHES
 
 
+Own = Callable[[int, Cells], tuple[Any, ...]]  # measures the cells of a step
+
+
 class Measurement(NamedTuple):
     """One step of a run in a few numbers."""
 
@@ -47,19 +51,20 @@ class Measurement(NamedTuple):
     peak: int
     width: int
     changed: int  # cells that differ from the step before
-    populations: tuple[int, ...] = ()  # the cells in each state
+    populations: tuple[Any, ...] = ()  # for each of the `state_columns`
+    own: tuple[Any, ...] = ()  # a user's measures
 
     @property
-    def numbers(self) -> tuple[int, ...]:
-        return self.step, self.total, self.peak, self.width, self.changed, *self.populations
+    def numbers(self) -> tuple[Any, ...]:
+        return *self[:-2], *self.populations, *self.own
 
     def columns(self, setup: Setup) -> tuple[int, ...]:
         """In the order of `column_names`."""
-        return *self[:-1], *named_populations(setup, self.populations).values()
+        return *self[:-2], *named_populations(setup, self.populations).values()
 
 
 def column_names(setup: Setup) -> tuple[str, ...]:
-    return *Measurement._fields[:-1], *state_columns(setup.rule)[0 if setup.edges else 1 :]
+    return *Measurement._fields[:-2], *state_columns(setup.rule)[0 if setup.edges else 1 :]
 
 
 def named_populations(setup: Setup, populations: Sequence[int]) -> dict[str, int]:
@@ -69,16 +74,31 @@ def named_populations(setup: Setup, populations: Sequence[int]) -> dict[str, int
 
 
 def state_columns(rule: Rule) -> tuple[str, ...]:
-    """Names a column for each state, unless there are very many and they have no names."""
+    """Names a column for each state, unless there are very many and they have no names.
+
+    A field has a column for each of its states if they have names, and otherwise one for its mean.
+    """
+    if fields := rule.states.fields:
+        each = ([f"{name}_{state}" for state in part.names] or [name] for name, part in fields)
+        return tuple(chain(*each))
     size = rule.states.size or 0
     count = size if size <= _MOST_UNNAMED_STATES else 0
     return rule.states.names or tuple(f"state_{state}" for state in range(count))
 
 
-def populations_of(rule: Rule, cells: Cells) -> tuple[int, ...]:
+def populations_of(rule: Rule, cells: Cells) -> tuple[Any, ...]:
+    if fields := rule.states.fields:
+        return tuple(chain(*(_summary_of(cells.part(name), part) for name, part in fields)))
     states = range(len(state_columns(rule)))
     counts = cells.counts() if states else {}
     return tuple(counts.get(state, 0) for state in states)
+
+
+def _summary_of(cells: Cells, states: States) -> list[Any]:
+    if not states.names:
+        return [cells.total / cells.values.size]
+    counts = cells.counts()
+    return [counts.get(state, 0) for state in range(len(states.names))]
 
 
 def measurement_of(setup: Setup, step: int, cells: Cells, before: Cells) -> Measurement:
@@ -88,7 +108,7 @@ def measurement_of(setup: Setup, step: int, cells: Cells, before: Cells) -> Meas
     )
 
 
-def measure_next(setup: Setup, stepper: Stepper, most: int) -> Work[list[Measurement]]:
+def _measure_next(setup: Setup, stepper: Stepper, most: int) -> Work[list[Measurement]]:
     """Takes some steps, and measures each. It takes none if the run is at rest."""
     while isinstance(stepper, ArrayStepper) and _batch_size(stepper.workspace()) >= _LEAST_BATCH:
         rows, rested = yield from _measure_batch(stepper, most, setup.start.far_value)
@@ -149,32 +169,43 @@ def _added_up(workspace: Workspace, start: Array, changes: Array) -> Array:
     return values
 
 
-def measure_step(timeline: Timeline, step: int) -> Work[Measurement]:
+def measure_step(timeline: Timeline, step: int, own: Own | None = None) -> Work[Measurement]:
     before = yield from timeline.seek(max(step - 1, 0))
     cells = yield from timeline.seek(step)
-    return measurement_of(timeline.setup, step, cells, before)
+    return _with_own(measurement_of(timeline.setup, step, cells, before), cells, own)
 
 
-def scan(timeline: Timeline, steps: range, take: Callable[[list[Measurement]], None]) -> Work[None]:
+def _with_own(row: Measurement, cells: Cells, own: Own | None) -> Measurement:
+    return row._replace(own=own(row.step, cells)) if own else row
+
+
+def scan(
+    timeline: Timeline,
+    steps: range,
+    take: Callable[[list[Measurement]], None],
+    own: Own | None = None,
+) -> Work[None]:
     """Measures consecutive steps, with a stepper of its own so that no seek is disturbed."""
     step = max(steps.start - 1, 0)
     cells = yield from timeline.seek(step)
     if steps.start == 0:
-        take([measurement_of(timeline.setup, 0, cells, cells)])
+        take([_with_own(measurement_of(timeline.setup, 0, cells, cells), cells, own)])
     stepper = timeline.stepper_from(step, cells)
     while step < steps.stop - 1:
         yield Progress("Measuring", step, steps.stop - 1)
         began = time.perf_counter()
-        rows = yield from measure_next(timeline.setup, stepper, steps.stop - 1 - step)
+        rows = yield from _measure_next(
+            timeline.setup, stepper, 1 if own else steps.stop - 1 - step
+        )
         if not rows:
             cells = stepper.cells()
             at_rest = measurement_of(timeline.setup, step, cells, cells)
-            later = range(step + 1, steps.stop)[:_RESTING_ROWS_AT_A_TIME]
+            later = range(step + 1, steps.stop)[: 1 if own else _RESTING_ROWS_AT_A_TIME]
             rows = [at_rest._replace(step=number) for number in later]
             timeline.note_rest(stepper.step, cells)
         elif stepper.step > timeline.reached and timeline.end is None:
             timeline.pass_by(stepper, time.perf_counter() - began)
-        take(rows)
+        take([_with_own(rows[0], stepper.cells(), own)] if own else rows)
         step = rows[-1].step
     if stepper.step > timeline.reached and timeline.end is None:
         timeline.remember(stepper.step, stepper.cells())
@@ -205,8 +236,8 @@ class Trend:
     That takes long in a long run, so a few samples stand in for the steps not yet measured.
     """
 
-    def __init__(self, timeline: Timeline) -> None:
-        self.timeline = timeline
+    def __init__(self, timeline: Timeline, own: Own | None = None) -> None:
+        self.timeline, self._own = timeline, own
         self.measured_to = -1
         self._rows: list[Measurement] = []
         self._samples: dict[int, Measurement] = {}
@@ -214,7 +245,9 @@ class Trend:
     def measure_to(self, last: int) -> Work[None]:
         """If this is dropped, the next call carries on where it stopped."""
         if self.measured_to < last:
-            yield from scan(self.timeline, range(self.measured_to + 1, last + 1), self._add)
+            yield from scan(
+                self.timeline, range(self.measured_to + 1, last + 1), self._add, self._own
+            )
 
     def rows(self, last: int, marked: int) -> Work[list[Measurement]]:
         """In order of step, up to `last`, with the step `marked` among them."""
@@ -226,9 +259,9 @@ class Trend:
         for done, step in enumerate(steps):
             if step not in self._samples:
                 progress = Progress("Measuring", done, len(steps), "sample")
-                work = reported_as(progress, measure_step(self.timeline, step))
+                work = reported_as(progress, measure_step(self.timeline, step, self._own))
                 self._samples[step] = yield from work
-        return sorted({*self._rows, *self._samples.values()})
+        return _in_order([*self._rows, *self._samples.values()])
 
     def _add(self, rows: list[Measurement]) -> None:
         self._rows += rows
@@ -238,9 +271,14 @@ class Trend:
 
 
 def _extremes(rows: list[Measurement], stretch: int) -> list[Measurement]:
-    kept = set()
+    kept = []
     for _, grouped_rows in groupby(rows, key=lambda row: row.step // stretch):
         together = list(grouped_rows)
         for column in zip(*(row.numbers for row in together), strict=True):
-            kept |= {together[column.index(extreme(column))] for extreme in (min, max)}
-    return sorted(kept)
+            kept += [together[column.index(extreme(column))] for extreme in (min, max)]
+    return _in_order(kept)
+
+
+def _in_order(rows: list[Measurement]) -> list[Measurement]:
+    by_step = {row.step: row for row in rows}
+    return [by_step[step] for step in sorted(by_step)]

@@ -3,9 +3,10 @@
 A quantity says what it needs, and is then a pure function of that.
 """
 
+import dataclasses
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +17,13 @@ from aether_widgets._base.work import Work
 from aether_widgets._engine.history.timeline import odometer_at
 from aether_widgets._engine.setup import Setup
 from aether_widgets._engine.snapshots import Snapshot
-from aether_widgets._engine.stepping.plain_steppers import gifts_in, values_around
+from aether_widgets._engine.stepping.gifts import gifts_in, values_around
 from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import Block, Cells, Region, box_around
 from aether_widgets._engine.storage.integers import Array, narrowed, raised, require_memory, widened
 from aether_widgets._engine.storage.wedge import Wedge, cells_in_rows
 from aether_widgets._rules.rule import Rule
+from aether_widgets._rules.states import States
 
 _FAR_AWAY = 2**30
 _BROKE, _EMPTY, _KEPT, _AT_REST = range(-1, 3)
@@ -36,7 +38,7 @@ class Activity(NamedTuple):
 
 def activity_in(region: Region, cells: Cells, setup: Setup, step: int) -> Work[Activity]:
     gifts = yield from gifts_in(region, cells, setup, step)
-    return Activity(_any_nonzero(gifts), _any_nonzero(values_around(region, cells)))
+    return Activity(_any_nonzero(gifts), _any_nonzero(values_around(region, cells, setup)))
 
 
 def _any_nonzero(arrays: list[Array]) -> Array:
@@ -66,10 +68,15 @@ class Quantity:
     steps_back: int = 0
     needs_activity: bool = False
     needs_odometer: bool = False
-    categories: Mapping[int, str] = field(default_factory=dict)
+    categories: Mapping[int, str] = dataclasses.field(default_factory=dict)
     colours: tuple[str, ...] = ()  # of those categories
     is_cyclic: bool = False  # the mean of two of its numbers means nothing
     scale: str | None = None
+    field: str | None = None  # of cells that have several. Otherwise it is about the first.
+
+    @property
+    def is_the_value(self) -> bool:
+        return self.compute is _value
 
     @property
     def is_about_gifts(self) -> bool:
@@ -92,10 +99,13 @@ def read_quantity(
 ) -> Work[Reading]:
     """Fetches from the snapshot's run whatever else the quantity needs."""
     timeline, step = snapshot.timeline, snapshot.step
-    values, nowhere = region.values(snapshot.cells), np.zeros(region.shape, bool)
+    values, nowhere = (
+        region.values(snapshot.cells.part(quantity.field)),
+        np.zeros(region.shape, bool),
+    )
     activity, odometer = Activity(nowhere, nowhere), nowhere
     grids = yield from _grids_before(quantity, snapshot)
-    earlier = [region.values(cells.on(snapshot.cells.background)) for cells in grids]
+    earlier = [region.values(cells.part().on(snapshot.cells.background)) for cells in grids]
     if timeline and step and quantity.needs_activity:
         activity = yield from activity_in(region, grids[0], timeline.setup, step - 1)
     if timeline and quantity.needs_odometer:
@@ -133,8 +143,8 @@ def count_everywhere(snapshot: Snapshot, show: str, modulus: int) -> Work[dict[i
 def _all_numbers(quantity: Quantity, snapshot: Snapshot, modulus: int) -> Work[Cells]:
     """Finds the quantity for every cell, even for those where the pattern no longer is."""
     timeline, cells = snapshot.timeline, snapshot.cells
-    if quantity.compute is _value:
-        return cells
+    if quantity.is_the_value:
+        return cells.part(quantity.field)
     if timeline and quantity.needs_odometer:
         return (yield from odometer_at(timeline, snapshot.step))
     grids = yield from _grids_before(quantity, snapshot)
@@ -147,8 +157,10 @@ def _all_numbers(quantity: Quantity, snapshot: Snapshot, modulus: int) -> Work[C
             parts.append(narrowed(raised(reading.numbers, -far)))
             yield None
         return Wedge(cells.dims, lengths, np.concatenate(parts)).on(far)
-    block = Block(*box_around([cells.bounds, earlier.padded(int(quantity.needs_activity))]))
-    arrays = 4 * cells.dims if quantity.needs_activity else 3
+    around = timeline.setup.neighbours if timeline and quantity.needs_activity else None
+    reach = around.reach if around else 0
+    block = Block(*box_around([cells.bounds, earlier.padded(reach)]))
+    arrays = 2 * len(around) if around else 3
     needed = math.prod(block.shape) * arrays * 8
     require_memory(needed, snapshot.memory_limit, "That view of the whole grid")
     reading = yield from read_quantity(quantity, snapshot, block, modulus)
@@ -199,42 +211,69 @@ def _turn(sample: Sample) -> Array:
     return in_play.astype(np.int8)
 
 
-QUANTITIES = {
-    "value": Quantity("Value", _value),
-    "change": Quantity("Change since the last step", _change, steps_back=1),
-    "change2": Quantity("Change since two steps ago", _change, steps_back=2),
-    "modulo": Quantity("Value modulo n", _modulo, is_cyclic=True),
-    "gave": Quantity(
-        "Cells that gave",
-        _gave,
-        steps_back=1,
-        needs_activity=True,
-        categories={0: "did not", 1: "gave"},
-        colours=("#000004", "#fcfdbf"),
-    ),
-    "turn": Quantity(
-        "Checkerboard turns",
-        _turn,
-        steps_back=2,
-        needs_activity=True,
-        categories={_BROKE: "broke", _EMPTY: "empty", _KEPT: "kept", _AT_REST: "at rest"},
-        colours=("#b40426", "#f0efec", "#3b4cc0", "#a8b89a"),
-    ),
-    "odometer": Quantity(
-        "Odometer: all given so far", _odometer, needs_odometer=True, scale="symlog"
-    ),
-}
+class _Quantities(dict[str, Quantity]):
+    def __missing__(self, name: str) -> Quantity:
+        """Any other name is that of a field."""
+        return Quantity(f"The field {name}", _value, field=name)
+
+
+QUANTITIES = _Quantities(
+    {
+        "value": Quantity("Value", _value),
+        "change": Quantity("Change since the last step", _change, steps_back=1),
+        "change2": Quantity("Change since two steps ago", _change, steps_back=2),
+        "modulo": Quantity("Value modulo n", _modulo, is_cyclic=True),
+        "gave": Quantity(
+            "Cells that gave",
+            _gave,
+            steps_back=1,
+            needs_activity=True,
+            categories={0: "did not", 1: "gave"},
+            colours=("#000004", "#fcfdbf"),
+        ),
+        "turn": Quantity(
+            "Checkerboard turns",
+            _turn,
+            steps_back=2,
+            needs_activity=True,
+            categories={_BROKE: "broke", _EMPTY: "empty", _KEPT: "kept", _AT_REST: "at rest"},
+            colours=("#b40426", "#f0efec", "#3b4cc0", "#a8b89a"),
+        ),
+        "odometer": Quantity(
+            "Odometer: all given so far", _odometer, needs_odometer=True, scale="symlog"
+        ),
+    }
+)
 
 
 def require_quantity(show: str, rule: Rule | None) -> Quantity:
     """The quantity of that name, if it has a meaning under this rule, or for mere numbers."""
-    require_choice(show, "show", QUANTITIES)
+    require_choice(show, "show", [*QUANTITIES, *(rule.states.field_names if rule else ())])
     quantity = QUANTITIES[show]
     if rule is None and (quantity.steps_back or quantity.is_about_gifts):
         raise InputError(f"The view {show!r} needs a step of a run, such as run[3].")
     if rule and quantity.is_about_gifts:
         rule.as_sharing(f"The view {show!r}")
+    if rule and show == "turn":
+        require_checkerboard(rule, "The view 'turn'")
+    if rule and show == "modulo" and rule.states.part().is_real:
+        raise InputError("The view 'modulo' is for integers, and these cells hold real numbers.")
     return quantity
+
+
+def states_shown(states: States, show: str) -> States:
+    """What the numbers of a view can be."""
+    quantity = QUANTITIES[show]
+    held = states.part(quantity.field)
+    return held if quantity.is_the_value else States(is_real=held.is_real)
+
+
+def require_checkerboard(rule: Rule, subject: str) -> None:
+    if not rule.as_sharing(subject).neighbours_in(rule.dims or 2).is_checkered:
+        raise InputError(
+            f"{subject} needs a lattice that is a checkerboard. With {rule.lattice.in_words}, some "
+            "neighbours have the same colour."
+        )
 
 
 def as_modulus(modulus: int) -> int:

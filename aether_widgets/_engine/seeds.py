@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,12 @@ from aether_widgets._engine.storage.integers import (
     PYTHON_INTS,
     Array,
     exact_array,
+    joined,
     require_memory,
     widened,
 )
 from aether_widgets._rules.parameters import as_number
+from aether_widgets._rules.states import States
 
 
 def read_seed(seed: Any, memory_limit: int | None, noun: str = "seed") -> int | Array:
@@ -32,6 +35,45 @@ def read_seed(seed: Any, memory_limit: int | None, noun: str = "seed") -> int | 
     if is_row(seed):
         return read_array(seed, noun, memory_limit)
     return as_integer(seed.item() if isinstance(seed, np.ndarray) else seed, "The seed")
+
+
+def read_cells(given: Any, states: States, memory_limit: int | None) -> Array:
+    """A read-only array of reals, or of fields. A field that is left out holds 0."""
+    if not states.fields:
+        return _read_reals(given, "seed", memory_limit)
+    if names := getattr(getattr(given, "dtype", None), "names", None):
+        given = {name: given[name] for name in names}
+    wanted = f"a dict of arrays, with some of the keys {', '.join(map(repr, states.field_names))}"
+    if not isinstance(given, Mapping) or not given or set(given) - set(states.field_names):
+        raise InputError(f"This model has fields, so its seed is {wanted}. Not {describe(given)}.")
+    parts = []
+    for name, part in states.fields:
+        values, noun = given.get(name, 0), f"field {name}"
+        parts.append(
+            _read_reals(values, noun, memory_limit)
+            if part.is_real
+            else np.asarray(read_seed(values, memory_limit, noun))
+        )
+    shapes = {part.shape for part in parts} - {()}
+    if len(shapes) != 1:
+        raise InputError(
+            "The fields of a seed must be arrays of one shape. Some may be one number."
+        )
+    cells = widened(joined(np.broadcast_arrays(*parts), states.field_names))
+    cells.flags.writeable = False
+    return cells
+
+
+def _read_reals(given: Any, noun: str, memory_limit: int | None) -> Array:
+    require_memory(8 * getattr(given, "size", 0), memory_limit, f"The {noun}")
+    values = np.zeros(0)
+    with suppress(ValueError, TypeError, OverflowError):
+        if (array := np.asarray(_indexable(given))).dtype.kind in "biufO":
+            values = np.array(array.astype(float) + 0.0)  # which makes -0.0 plain 0.0
+    if not values.size or values.ndim > MAX_DIMS or not np.isfinite(values).all():
+        raise InputError(f"The {noun} must be an array of finite numbers, not {describe(given)}.")
+    values.flags.writeable = False
+    return values
 
 
 class Sources(np.ndarray[Any, Any]):
@@ -151,12 +193,13 @@ def read_array(given: Any, noun: str, memory_limit: int | None) -> Array:
             array = np.fromiter(_numbers_in(given, shape, noun), np.int64).reshape(shape)
         except OverflowError:
             array = np.fromiter(_numbers_in(given, shape, noun), object).reshape(shape)
-    elif given.dtype.kind in "iu":
-        array = widened(given)
+    elif given.dtype.kind in "iub":
+        array = widened(given.view(np.uint8) if given.dtype == np.bool else given)
     else:
         raise InputError(
             f"The {noun} must hold integers, not {given.dtype}. "
-            "If its values are whole numbers, convert it with .astype(int)."
+            "If its values are whole numbers, convert it with .astype(int). If they are not, "
+            "give your model states=float."
         )
     array.flags.writeable = False
     return array

@@ -10,7 +10,7 @@ from aether_widgets._base.work import Work
 from aether_widgets._engine.history.checkpoints import whole
 from aether_widgets._engine.history.timeline import Timeline
 from aether_widgets._engine.names import title_of
-from aether_widgets._engine.seeds import read_array
+from aether_widgets._engine.seeds import read_array, read_cells
 from aether_widgets._engine.setup import Setup
 from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import Cells
@@ -33,6 +33,7 @@ class Snapshot:
     step: int = 0
     timeline: Timeline | None = None
     states: States = States()  # noqa: RUF009 - it is immutable
+    is_hexagonal: bool = False
 
     @classmethod
     def of_step(cls, timeline: Timeline, step: int, cells: Cells) -> Self:
@@ -45,6 +46,7 @@ class Snapshot:
             step,
             timeline,
             timeline.setup.rule.states,
+            timeline.setup.rule.is_hexagonal,
         )
 
     @classmethod
@@ -52,7 +54,13 @@ class Snapshot:
         """Shown whole, and with the origin in its middle."""
         if getattr(values, "dtype", None) == np.bool:
             values = values.astype(np.int8)
-        return cls(Box.centred(narrowed(read_array(values, "array", None)), edges="sink"))
+        states = States(is_real=np.dtype(getattr(values, "dtype", int)).kind == "f")
+        cells = (
+            read_cells(values, states, None)
+            if states.is_real
+            else read_array(values, "array", None)
+        )
+        return cls(Box.centred(narrowed(cells), edges="sink"), states=states)
 
     @property
     def setup(self) -> Setup | None:

@@ -9,24 +9,31 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from aether_widgets._base.arguments import as_integer, as_integers, require_choice
 from aether_widgets._base.errors import InputError, Setting
-from aether_widgets._engine.seeds import Sources, read_seed
+from aether_widgets._engine.seeds import Sources, read_cells, read_seed
 from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import MAX_DIMS, Cells, Point
 from aether_widgets._engine.storage.integers import (
     Array,
+    is_occupied,
+    is_real,
+    joined,
+    kept_where,
     narrowed,
+    parts_of,
     peak_of,
     raised,
     require_memory,
     type_holding,
     widened,
 )
+from aether_widgets._rules.states import States
 
 EDGES = (None, "wrap", "wall", "sink")
 
@@ -40,7 +47,7 @@ class Seed:
     is_pattern: bool = False  # it is meant to have room around it, and is not a whole grid
 
     @classmethod
-    def of(cls, given: Any, memory_limit: int | None) -> "Seed":
+    def of(cls, given: Any, memory_limit: int | None, states: States = States()) -> "Seed":  # noqa: B008
         """Reads a user's seed. A grid sets the cells of its own box, in their place."""
         if isinstance(given, Seed):
             return given
@@ -50,6 +57,10 @@ class Seed:
             require_memory(math.prod(sides) * 8, memory_limit, "The seed")
             in_place = _in_box(given.array(corner, shape, memory_limit), corner, sides)
             return cls.of_parts(in_place, _in_box(np.ones(shape, bool), corner, sides))
+        is_one_integer = isinstance(given, Integral) and not states.fields
+        if not (states.is_one_integer or is_one_integer):
+            cells = read_cells(given, states, memory_limit)
+            return cls(cells if cells.ndim else cells.item())
         values = read_seed(given, memory_limit)
         if isinstance(given, Sources) and not isinstance(values, int):
             return cls.of_parts(values, given.is_set, is_pattern=True)
@@ -57,14 +68,14 @@ class Seed:
 
     @classmethod
     def of_parts(cls, values: Array, is_set: Array, is_pattern: bool = False) -> Self:
-        values = widened(values * is_set)
+        values = widened(kept_where(is_set, values))
         values.flags.writeable = False
         return cls(values, None if is_set.all() else is_set, is_pattern)
 
     @property
     def shape(self) -> Point:
         """That of its array. One number has none, since it suits any number of dimensions."""
-        return () if isinstance(self.values, int) else self.values.shape
+        return np.shape(self.values)
 
     def on(self, background: int) -> int | Array:
         """Its values, with the background in the cells that are not set."""
@@ -76,7 +87,8 @@ class Seed:
 
     def is_like(self, other: "Seed") -> bool:
         pairs = (self.values, other.values), (self.is_set, other.is_set)
-        return all(np.array_equal(ours, theirs) for ours, theirs in pairs)  # type: ignore[arg-type]
+        has_same_fields = operator.eq(*(np.asarray(each).dtype.names for each in pairs[0]))
+        return has_same_fields and all(np.array_equal(ours, theirs) for ours, theirs in pairs)  # type: ignore[arg-type]
 
     def as_line(self) -> "Seed":
         """A single row as a seed for 1D, which a text file cannot tell it from."""
@@ -85,15 +97,20 @@ class Seed:
         values, is_set = self._parts(2)
         return self.of_parts(values[0], is_set[0], self.is_pattern)
 
-    def painted(self, points: Sequence[Point], value: int | None, memory_limit: int) -> "Seed":
+    def painted(
+        self, points: Sequence[Point], value: Any, memory_limit: int, field: str | None = None
+    ) -> "Seed":
         """With `value` at these cells, or with None to unset them. The array grows as it must."""
         values, is_set = self._parts(len(points[0]))
         sides = tuple(map(max, values.shape, _sides_holding(points)))
         require_memory(math.prod(sides) * 8, memory_limit, "A seed that reaches this cell")
         values, is_set = (_in_box(part, _corner_of(part.shape), sides) for part in (values, is_set))
-        values = values.astype(type_holding(max(peak_of(values), abs(value or 0))))
-        places = tuple((np.array(points) - _corner_of(sides)).T)
-        values[places], is_set[places] = value or 0, value is not None
+        places, names = tuple((np.array(points) - _corner_of(sides)).T), values.dtype.names or ()
+        parts, which = parts_of(values), names.index(field) if field else 0
+        is_of_reals = is_real(parts[which]) or isinstance(value, float)
+        parts[which] = parts[which].astype(float if is_of_reals else object)
+        parts[which][places], is_set[places] = value or 0, value is not None
+        values = joined(parts, names)
         return self.of_parts(values, is_set, self.is_pattern or not self.shape)
 
     def trimmed(self, background: int) -> "Seed":
@@ -102,7 +119,7 @@ class Seed:
             return self
         values, is_set = self._parts(len(self.shape))
         corner = _corner_of(self.shape)
-        unlike = np.argwhere(is_set & (raised(values, -background) != 0)) + corner
+        unlike = np.argwhere(is_set & is_occupied(raised(values, -background))) + corner
         sides = _sides_holding(np.vstack([unlike, np.zeros_like(corner)]))
         values, is_set = (_in_box(part, corner, sides) for part in (values, is_set))
         return self.of_parts(values, is_set, self.is_pattern)
@@ -189,7 +206,9 @@ def fits(inner: Point, outer: Point) -> bool:
 
 
 def _as_array(values: int | Array, dims: int) -> Array:
-    return np.full((1,) * dims, values, object) if isinstance(values, int) else values
+    if isinstance(values, np.ndarray):
+        return values
+    return np.full((1,) * dims, values, float if isinstance(values, float) else object)
 
 
 def _corner_of(shape: Point) -> Point:

@@ -14,7 +14,7 @@ from aether_widgets._base.numbers import brief, describe, digits
 from aether_widgets._engine.seeds import read_seed
 from aether_widgets._engine.setup import Setup
 from aether_widgets._engine.storage.cells import Cells
-from aether_widgets._engine.storage.integers import Array
+from aether_widgets._engine.storage.integers import Array, is_real
 from aether_widgets._files.cell_blocks import ReadOptions, place_of
 from aether_widgets._files.disk import FilePath, as_path, read_bytes, write_bytes, write_text
 from aether_widgets._files.life_patterns import (
@@ -157,7 +157,16 @@ def edges_in(file: GridFile, name: str) -> str | None:
 def write_cells(cells: Cells, path: FilePath, setup: Setup | None, memory_limit: int) -> None:
     """Writes a step's box, unless a run from that file would be a different one."""
     require_no_background(cells.background)
+    _require_one_field(cells)
     write_grid_file(cells.array(*cells.bounds, memory_limit), path, setup, memory_limit)
+
+
+def _require_one_field(cells: Cells) -> None:
+    if names := cells.values.dtype.names:
+        raise InputError(
+            "A file of cells holds one number for each. Save the run, or write one field, such as "
+            f"grid.to_numpy({names[0]!r})."
+        )
 
 
 def require_no_background(background: int) -> None:
@@ -173,10 +182,11 @@ def write_grid_file(
     grid: ArrayLike, path: FilePath, setup: Setup | None = None, memory_limit: int | None = None
 ) -> None:
     """An RLE file also names the rule and the edges of the `setup`."""
-    values = np.atleast_1d(np.asarray(read_seed(grid, memory_limit, "grid")))
+    is_of_reals = isinstance(grid, np.ndarray) and is_real(grid)
+    values = np.atleast_1d(grid if is_of_reals else read_seed(grid, memory_limit, "grid"))
     suffix = _suffix_for(path, values.ndim)
     if suffix == ".npy":
-        if values.dtype != np.int64:
+        if values.dtype.hasobject:
             raise InputError(".npy cannot hold values beyond 64 bits. Use .csv, or run.save().")
         file = io.BytesIO()
         np.save(file, values, allow_pickle=False)
@@ -184,12 +194,14 @@ def write_grid_file(
     elif suffix == ".rle":
         write_text(path, rle_text(values, setup))
     else:
-        write_text(path, grid_csv(values))
+        rows = (map(digits, row) for row in np.atleast_2d(values).tolist())
+        write_text(path, csv_text(rows) if is_of_reals else grid_csv(values))
 
 
 def require_writable(path: FilePath, setup: Setup) -> None:
     """Refuses now what `write_cells` would refuse for every step of the run."""
     require_no_background(setup.start.far_value)
+    _require_one_field(setup.first_cells)
     if _suffix_for(path, setup.dims) == ".rle":
         rule_field(setup)
 

@@ -12,9 +12,10 @@ import numpy as np
 from aether_widgets._base.errors import InputError
 from aether_widgets._base.numbers import describe
 from aether_widgets._engine.setup import Setup
-from aether_widgets._engine.storage.integers import Array, require_memory
+from aether_widgets._engine.storage.integers import Array, is_real, require_memory
 from aether_widgets._files.cell_blocks import first_few, left_out
 from aether_widgets._rules.catalogue import rule_named
+from aether_widgets._rules.classics import LATTICES
 
 _RLE_HEADER = re.compile(
     r"x\s*=\s*(\d{1,9})\s*,\s*y\s*=\s*(\d{1,9})\s*(?:,\s*rule\s*=\s*(\S*))?", re.I | re.A
@@ -66,11 +67,13 @@ def _without_comments(text: str, comment: re.Pattern[str], notes: list[str]) -> 
 def rule_of_header(written: str) -> str:
     """An RLE header's rule, as a name that `Run` takes."""
     code = written.partition(":")[0]
+    lattice = code[-1].upper() if re.fullmatch(r"[BS\d/CG]+[HV]", code, re.I) else ""
+    code = code[: len(code) - len(lattice)]
     if parts := re.fullmatch(r"B([0-8]*)/?S([0-8]*)(?:/?[CG](\d+))?", code, re.I):
         code = f"B{parts[1]}/S{parts[2]}/C{parts[3] or 2}"
     elif parts := re.fullmatch(r"S?([0-8]*)(?:/B|/|(?<=.)B)([0-8]*)(?:/C?(\d+))?", code, re.I):
         code = f"B{parts[2]}/S{parts[1]}/C{parts[3] or 2}"  # survivals come first
-    rule = rule_named(re.sub(r"^W(\d+)$", r"rule\1", code))
+    rule = rule_named(re.sub(r"^W(\d+)$", r"rule\1", code) + lattice)
     if rule is None:
         raise InputError(
             f"its rule {describe(written)} cannot be run here. To use the cells with another "
@@ -88,13 +91,15 @@ def rule_of_header(written: str) -> str:
 def _golly_agrees(code: str, edges: str | None) -> bool:
     """Whether Golly's cells follow the rule of this name.
 
-    Its empty space must stay empty. So under B0 it inverts the cells: always if the rule also has
-    S8, and else at every odd step, which makes a dead border blink.
+    Its empty space must stay empty. So under B0 it inverts the cells: always if a cell among
+    live ones survives, and else at every odd step, which makes a dead border blink.
     """
-    born_from_nothing = re.fullmatch(r"B0\d*/S(\d*)(/C\d+)?", code)
-    return not born_from_nothing or (
-        edges == "wrap" and "8" not in born_from_nothing[1] and not born_from_nothing[2]
-    )
+    born_from_nothing = re.fullmatch(r"B0\d*/S(\d*)(/C\d+)?([HV]?)", code)
+    if not born_from_nothing:
+        return True
+    survivals, has_states, letter = born_from_nothing.groups()
+    among_all = str(len(LATTICES[letter].neighbours(2)))
+    return edges == "wrap" and among_all not in survivals and not has_states
 
 
 def edges_of_header(written: str) -> str | None:
@@ -148,7 +153,7 @@ def rule_field(setup: Setup | None) -> str:
 
 def rle_text(values: Array, setup: Setup | None) -> str:
     table = np.atleast_2d(values)
-    if table.min() < 0 or table.max() > len(_MARKS):
+    if is_real(table) or table.min() < 0 or table.max() > len(_MARKS):
         raise InputError(f"RLE holds only states from 0 to {len(_MARKS)}. Use .csv or .npy.")
     marks = ["b", "o"] if table.max() <= 1 else [".", *_MARKS]
     rows = [np.trim_zeros(row, "b").tolist() for row in table]

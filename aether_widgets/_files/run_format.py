@@ -17,7 +17,7 @@ from aether_widgets._engine.snapshots import STEPS_JUST_BEFORE
 from aether_widgets._engine.storage.cells import Cells
 
 FORMAT = "aether-widgets run"
-VERSION = 4
+VERSION = 5
 HEADER, HISTORY, SEED, IS_SET = "run.json", "history.json", "seed", "set"
 
 # For the steps just before the furthest, a save may always compute an eighth of the run again.

@@ -15,10 +15,10 @@ from aether_widgets._base.numbers import describe
 from aether_widgets._base.work import Work
 from aether_widgets._engine.history.cycles import Cycle
 from aether_widgets._engine.history.timeline import Timeline
-from aether_widgets._engine.setup import Setup, make_setup
+from aether_widgets._engine.setup import Setup, make_setup, require_suited
 from aether_widgets._engine.starts import Seed
 from aether_widgets._engine.storage.cells import Cells
-from aether_widgets._engine.storage.integers import require_memory
+from aether_widgets._engine.storage.integers import Array, is_real, parts_of, require_memory
 from aether_widgets._engine.storage.packing import unpack_array, unpack_cells
 from aether_widgets._files.run_format import (
     FORMAT,
@@ -35,7 +35,7 @@ from aether_widgets._files.run_format import (
     steps_proving,
 )
 from aether_widgets._rules.catalogue import find_rule, rule_named
-from aether_widgets._rules.custom import whole_grid
+from aether_widgets._rules.custom import next_state, whole_grid
 from aether_widgets._rules.parameters import Parameter, as_number
 from aether_widgets._rules.rule import Rule, RuleLike, SharingRule
 from aether_widgets._rules.whole_grid import WholeGridRule
@@ -49,7 +49,10 @@ _ADDED_IN: dict[int, _Entry] = {
     2: {"kind": SharingRule.kind, "shown": None},
     3: {"params": {}, "random_seed": 0, "background": "0x0"},
     4: {"set": None},
+    5: {"neighbourhood": None},
 }
+_CLOSE = 1e-9  # of the largest number in a grid
+_ROUNDING = "If the model is chaotic, so must the version of Python, for the sake of its rounding"
 _HOW_TO_PASS = {SharingRule.kind: "as it is", WholeGridRule.kind: "as aw.whole_grid(your_function)"}
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -159,6 +162,8 @@ def _recompute_steps(archive: "_Archive", timeline: Timeline) -> Work[None]:
         cells = yield from _computed_alike(archive, timeline, step, saved)
         timeline.remember(step, cells)
         timeline.add_landmark(step, cells)
+    if timeline.setup.rule.states.has_reals:
+        return  # where such a run ends depends on its last digits
     if final_step is not None:
         yield from timeline.seek(final_step + 1)
         if timeline.final_step != final_step:
@@ -171,9 +176,18 @@ def _computed_alike(
     archive: "_Archive", timeline: Timeline, step: int, saved: Cells
 ) -> Work[Cells]:
     computed = yield from timeline.seek(step)
-    if saved.count_differences(computed) or timeline.rests_at(step - 1):
-        raise archive.of_another_rule()
+    if not timeline.setup.rule.states.has_reals:
+        if saved.count_differences(computed) or timeline.rests_at(step - 1):
+            raise archive.of_another_rule()
+    elif not all(map(_are_close, parts_of(saved.values), parts_of(computed.values))):
+        raise Refusal(f"{archive.of_another_rule()}. {_ROUNDING}")
     return computed
+
+
+def _are_close(saved: Array, computed: Array) -> bool:
+    """Versions of Python differ in the last digit of `sum`, and systems in that of `math.exp`."""
+    slack = _CLOSE * abs(saved).max() if is_real(saved) else 0
+    return bool((abs(saved - computed) <= slack).all() if slack else (saved == computed).all())
 
 
 @contextmanager
@@ -210,7 +224,8 @@ class _Archive:
             self._header |= _ADDED_IN[later]
         self.kind, self.fingerprint = self._header["kind"], header.get("fingerprint")
         self.params = {
-            name: as_number(value, name) for name, value in dict(self._header["params"]).items()
+            name: value if isinstance(value, bool | str) else as_number(value, name)
+            for name, value in dict(self._header["params"]).items()
         }
         self.custom_rule = str(header["rule"]) if header["custom"] else None
 
@@ -230,8 +245,14 @@ class _Archive:
 
     def stand_in_rule(self) -> Rule:
         """A rule with the name and the parameters of the file's own, for describing the run."""
-        is_whole_grid = self.kind == WholeGridRule.kind
-        idle = find_rule(whole_grid(_gives_nothing) if is_whole_grid else _gives_nothing)
+        seed = self._seed()
+        kinds = [float if is_real(part) else int for part in parts_of(seed)]
+        holds: _Entry = {"states": kinds[0]}
+        if seed.dtype.names:
+            holds = {"fields": dict(zip(seed.dtype.names, kinds, strict=True))}
+        is_finite_model = self.kind != SharingRule.kind and self._header["edges"]
+        model = whole_grid if self.kind == WholeGridRule.kind else next_state
+        idle = find_rule(model(_gives_nothing, **holds) if is_finite_model else _gives_nothing)
         unknown = tuple(Parameter(name, math.nan, value) for name, value in self.params.items())
         name = str(self.custom_rule)
         return replace(idle, name=name, title=f"Your rule {name}", parameters=unknown)
@@ -244,13 +265,18 @@ class _Archive:
 
     def setup(self, rule: RuleLike) -> Setup:
         header, limit = self._header, self._memory_limit
-        seed: Any = unpack_array(header["seed"], self._member(SEED, limit), limit)
+        seed: Any = self._seed()
         if header["set"] is not None:
             is_set = unpack_array(header["set"], self._member(IS_SET, limit), limit) != 0
             seed = Seed.of_parts(seed, is_set.reshape(seed.shape), is_pattern=True)
         space = header["dims"], header["edges"], header["shape"]
         background = int(header["background"], 16)
-        return make_setup(rule, seed, *space, limit, None, header["random_seed"], background)
+        tuning = None, header["random_seed"], background, header["neighbourhood"]
+        return make_setup(rule, seed, *space, limit, *tuning)
+
+    def _seed(self) -> Array:
+        limit = self._memory_limit
+        return unpack_array(self._header["seed"], self._member(SEED, limit), limit)
 
     def entries(self) -> dict[int, _Entry]:
         return _by_step(self._header["grids"], _LAST_STEP)
@@ -261,7 +287,7 @@ class _Archive:
 
     def cells(self, entry: _Entry, setup: Setup) -> Cells:
         cells = self._unpacked(entry, grid_member(entry["step"]), setup)
-        setup.rule.require_values(*cells.extremes)
+        require_suited(cells, setup.rule)
         is_conserved = setup.conserves_total and self.kind == SharingRule.kind
         if is_conserved and cells.total != setup.first_cells.total:
             raise InputError("the total is not conserved")

@@ -53,7 +53,7 @@ def write_run(
     if timeline.known_repeat:
         yield from timeline.find_end()
     final_step, cycle, reached = timeline.final_step, timeline.cycle, timeline.reached
-    seed = np.array(setup.seed, object) if isinstance(setup.seed, int) else setup.seed
+    seed = np.array(setup.seed, object if isinstance(setup.seed, int) else None)
     seed_entry, seed_data = pack_array(seed, limit)
     members, grids, mask_entry = {SEED: seed_data}, [], None
     if (is_set := setup.start.seed.is_set) is not None:
@@ -78,6 +78,7 @@ def write_run(
         "params": setup.rule.params,
         "random_seed": setup.random_seed,
         "background": hex(setup.background),  # JSON's numbers cannot be of any length
+        "neighbourhood": setup.chosen_lattice and setup.chosen_lattice.as_argument,
         "dims": setup.dims,
         "edges": setup.edges,
         "shape": setup.shape,

@@ -1,7 +1,8 @@
 """Finds the grid in rows of cells, from text or from a sheet. It never picks between two readings.
 
-Words above the numbers are titles or a header, and words beside them are labels. The rest must be
-a rectangle of integers. Where it could mean two grids, a `DoubtError` names the option to give.
+Words above the numbers are titles or a header, words beside them are labels, and words below are a
+footer. The rest must be a rectangle of integers. Where it could mean two grids, a `DoubtError`
+names the option to give.
 """
 
 import re
@@ -52,8 +53,11 @@ def find_values(
     rows: list[Row], separator: str | None, options: ReadOptions, notes: list[str]
 ) -> tuple[TextBlock, Row]:
     """The cells that hold values, and the names of their columns if there is a header."""
+    end = _end_of_numbers(rows)
+    rows, footer = rows[:end], rows[end:]
     start, titles, names = _heading(rows, separator, options)
-    notes += left_out("title line", [" ".join(filter(None, row)) for row in titles])
+    for noun, lines in ("title line", titles), ("footer line", footer):
+        notes += left_out(noun, [" ".join(filter(None, row)) for row in lines if any(row)])
     block = _rectangle(rows, start, separator)
     names = names if len(names) == len(block.columns) else ()
     block = _without_gaps(_without_border(block, names, start > 0, options), rows, options)
@@ -72,12 +76,29 @@ def find_values(
     return block, names
 
 
+def _end_of_numbers(rows: list[Row]) -> int:
+    """Where a footer begins. Without a gap, words that could be a label or a slip are none."""
+
+    def is_of_words(row: Row) -> bool:
+        return all(is_word(cell) and _TWO_LETTERS.search(cell) for cell in filter(None, row))
+
+    end = next((end for end in range(len(rows), 0, -1) if not is_of_words(rows[end - 1])), 0)
+    footer = next(filter(any, rows[end:]), None)
+    if not (end and footer):
+        return len(rows)
+    last, margin = rows[end - 1], next(place for place, cell in enumerate(footer) if cell)
+    is_at_the_left = not any(any(row[:margin]) for row in rows[:end])
+    is_plain = len(last) > margin + 1 and is_at_the_left and not is_word(next(filter(None, last)))
+    return end if is_plain or not any(rows[end]) else len(rows)
+
+
 def _heading(
     rows: list[Row], separator: str | None, options: ReadOptions
 ) -> tuple[int, list[Row], Row]:
     """The number of the first line below the titles and the header, and those themselves."""
     last = next(filter(any, reversed(rows)), ())
-    is_labelled = is_word(next(filter(None, last), ""))
+    numbered = (row for row in reversed(rows) if not all(map(is_word, filter(None, row))))
+    is_labelled = is_word(next(filter(None, next(numbered, last)), ""))
     start, titles = 0, list[Row]()
     for number, row in compress(enumerate(rows), map(any, rows)):
         if not _is_title(row, len(last), is_labelled):

@@ -1,5 +1,6 @@
 """How numbers become colours."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -16,10 +17,10 @@ from matplotlib.colors import (
     to_hex,
 )
 from matplotlib.scale import FuncScale
-from matplotlib.ticker import FixedFormatter, FixedLocator
+from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 
 from aether_widgets._base.numbers import divide_up
-from aether_widgets._engine.quantities import QUANTITIES
+from aether_widgets._engine.quantities import QUANTITIES, states_shown
 from aether_widgets._engine.storage.integers import MACHINE_TYPES, Array
 from aether_widgets._pictures.labels import number_labels, powers_of_ten, round_numbers
 from aether_widgets._pictures.view import View
@@ -27,6 +28,7 @@ from aether_widgets._rules.states import States
 
 Tick = tuple[float, str]  # a shade and its label
 _FLOAT_DIGITS = 290
+_FINEST_RANGE = 1e-5  # of the values. Smaller differences would only show their rounding.
 _TICKS, _TICKS_ON_EACH_SIDE = (6, 3), (4, 1)  # the most on a long bar, and on a short one
 _TWO_STATES = ("#f6f3ec", "#14365c"), ("#1c1f26", "#ffd166")  # on a light page, and a dark one
 # For state 0, on a light page and on a dark one. The others are those of Masataka Okabe and Kei
@@ -61,8 +63,8 @@ _stretched_norm: Callable[..., Normalize] = make_norm_from_scale(
 class ColourScale:
     """The only place where values become floats, and then only to pick a colour."""
 
-    low: int
-    high: int
+    low: Any  # an integer, or a real
+    high: Any
     kind: str
     unit: int  # values are divided by this first, if they would overflow a float
     categories: Mapping[int, str] = field(default_factory=dict)
@@ -98,6 +100,11 @@ class ColourScale:
         if self.categories:
             named = [(float(value), name) for value, name in self.categories.items()]
             return named[:: divide_up(len(named), _MOST_LABELLED)]
+        if self.kind == "linear" and isinstance(self.high, float):
+            (low, high), steps = self._ends(), [1, 2, 5, 10]
+            spaced = MaxNLocator(_TICKS[few], steps=steps).tick_values(low, high)
+            reals = [float(tick) for tick in spaced if low <= tick <= high] or [low, high]
+            return list(zip(reals, number_labels([x * self.unit for x in reals]), strict=True))
         if self.kind == "linear":
             values = round_numbers(self.low, self.high, _TICKS[few])
         else:
@@ -112,7 +119,8 @@ class ColourScale:
         return "" if self.kind == "linear" else "log scale"
 
     def _ends(self) -> tuple[float, float]:
-        return float(self.low // self.unit), float(self.high // self.unit)
+        low, high = (end if self.unit == 1 else end // self.unit for end in (self.low, self.high))
+        return float(low), float(high)
 
     def _stretch(self, shades: Any) -> Any:
         if self.kind == "log":
@@ -127,23 +135,26 @@ class ColourScale:
         return stretched
 
 
-def choose_scale(low: int, high: int, view: View, states: States, default_kind: str) -> ColourScale:
+def choose_scale(low: Any, high: Any, view: View, states: States, default_kind: str) -> ColourScale:
     """For data from `low` to `high`. With negative values, zero is at the middle."""
     quantity = QUANTITIES[view.show]
     if names := quantity.categories:
         return ColourScale(min(names), max(names), "linear", 1, names, False, quantity.colours)
-    if states.size and view.show == View.show:
+    states = states_shown(states, view.show)
+    if states.size:
         low, high = 0, states.size - 1
         if states.size <= _MOST_IN_A_LEGEND:
             names = {state: states.label_of(state) for state in range(states.size)}
-            is_of_states = states.size > 2 or bool(states.colours)
+            is_of_states = states.size > 2 or states.are_told_by_name or bool(states.colours)
             return ColourScale(low, high, "linear", 1, names, is_of_states, states.colours)
+    if states.is_real or (view.scale in (None, "linear") and float in map(type, view.limits or ())):
+        return _scale_of_reals(*view.limits or _range_of_reals(low, high, quantity.steps_back > 0))
     kind = view.scale or ("linear" if view.show == "modulo" else default_kind)
     if kind == "log" and (view.limits[0] if view.limits else low) < 0:
         kind = "symlog"  # negative values have no logarithm, and must not vanish
     largest = max(high, -low, *map(abs, view.limits or ()))
     if view.limits:
-        low, high = view.limits
+        low, high = math.floor(view.limits[0]), math.ceil(view.limits[1])
     elif view.show == "modulo":
         low, high = 0, view.modulus - 1
     elif kind != "log" and (low < 0 or view.show.startswith("change")):
@@ -154,7 +165,18 @@ def choose_scale(low: int, high: int, view: View, states: States, default_kind: 
     return ColourScale(low, max(high, low + unit), kind, unit)
 
 
-def float_unit(largest: int) -> int:
+def _range_of_reals(low: float, high: float, is_a_change: bool) -> tuple[float, float]:
+    size = max(high, -low) or 1.0
+    if low < 0 or is_a_change:
+        return -size, size
+    return (low, high) if high - low > size * _FINEST_RANGE else (0.0, size)
+
+
+def _scale_of_reals(low: float, high: float) -> ColourScale:
+    return ColourScale(float(low), float(high), "linear", float_unit(max(high, -low)))
+
+
+def float_unit(largest: int | float) -> int:
     """What to divide values up to `largest` by, so that they fit in a float."""
     return int(10 ** max(0, Decimal(largest).adjusted() - _FLOAT_DIGITS))
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from aether_widgets._base.numbers import brief
 from aether_widgets._engine.storage.cells import Point
+from aether_widgets._pictures.hexagons import TIP
 
 if TYPE_CHECKING:  # an explanation in a notebook need not wait for Matplotlib
     from aether_widgets._pictures.frames import Frame
@@ -23,7 +24,7 @@ class Exchange(NamedTuple):
     """One neighbour of a cell, and what passes between the two."""
 
     name: str
-    offset: Point
+    offset: tuple[float, ...]  # as it is drawn
     value: int
     given: int
     received: int
@@ -55,30 +56,38 @@ def overlay_svg(
     place = scene.projection.find(cell)
     if place is None:
         return ""
-    (row, column), (left, top, width, height) = place, frame.cells.place
-    cell_width, cell_height = width / scene.window.columns, height / scene.window.rows
-    x, y = left + (column + 0.5) * cell_width, top + (row + 0.5) * cell_height
-    side = max(cell_width / scale, 9)
-    square = f'x="{-side / 2:.1f}" y="{-side / 2:.1f}" width="{side:.1f}" height="{side:.1f}"'
+    (along, down), (left, top, width, height) = (
+        scene.projection.middle_of(*place),
+        frame.cells.place,
+    )
+    x, y = left + along * width, top + down * height
+    side = max(width / scene.window.columns / scale, 9)
+    shape = f'rect x="{-side / 2:.1f}" y="{-side / 2:.1f}" width="{side:.1f}" height="{side:.1f}"'
+    if scene.snapshot.is_hexagonal:
+        turns = (math.radians(angle) for angle in range(0, 360, 60))
+        corners = (f"{side * TIP * math.sin(a):.1f},{side * TIP * math.cos(a):.1f}" for a in turns)
+        shape = f'polygon points="{" ".join(corners)}"'
     parts = [
-        f'<rect {square} fill="none" stroke="{colour}" stroke-width="{stroke}"/>'
+        f'<{shape} fill="none" stroke="{colour}" stroke-width="{stroke}"/>'
         for colour, stroke in (("black", 4), (_OUTLINE, 2.5))
     ]
-    down, across = scene.projection.neighbour_axes
+    axes = scene.projection.neighbour_axes[::-1]
+    are_along_axes = len(exchanges) == 2 * len(cell)
     for exchange in exchanges:
-        rightward, downward = (
-            0 if axis is None else exchange.offset[axis] for axis in (across, down)
-        )
+        rightward, downward = (0 if axis is None else exchange.offset[axis] for axis in axes)
         heading = rightward, downward
         for arrow in _arrows(exchange, heading) if any(heading) else ():
-            parts += (_between_numbers if frame.has_numbers else _labelled)(arrow, side)
+            if frame.has_numbers:
+                parts += _between_numbers(arrow, side, are_along_axes)
+            else:  # more labels than four pairs would cover each other
+                parts += _labelled(arrow, side)[: None if are_along_axes else 1]
     return f'<g transform="translate({x:.1f} {y:.1f}) scale({scale:.3f})">{"".join(parts)}</g>'
 
 
 def diagram_svg(before: int, after: int, exchanges: Sequence[Exchange]) -> str:
     """The cell among its neighbours, as a whole SVG document."""
     dims = len(exchanges[0].offset)
-    reach = 104 if dims <= 2 else 64 + 24 * dims
+    reach = 104 if len(exchanges) <= 4 else 64 + 12 * len(exchanges)
     parts = [_box((0, 0), before, f"then {brief(after, 11)}", _CELL_FILL)]
     for exchange in exchanges:
         heading = _heading_in_diagram(exchange.offset)
@@ -101,10 +110,10 @@ def diagram_svg(before: int, after: int, exchanges: Sequence[Exchange]) -> str:
     )
 
 
-def _heading_in_diagram(offset: Point) -> Vector2D:
+def _heading_in_diagram(offset: tuple[float, ...]) -> Vector2D:
     """Beyond two dimensions, the axes fan out like the spokes of a wheel."""
     if len(offset) <= 2:
-        return offset[-1], sum(offset[:-1])
+        return offset[-1] / math.hypot(*offset), sum(offset[:-1]) / math.hypot(*offset)
     [(axis, move)] = ((axis, move) for axis, move in enumerate(offset) if move)
     angle = math.pi * axis / len(offset)
     return move * math.sin(angle), move * math.cos(angle)
@@ -116,10 +125,10 @@ def _arrows(exchange: Exchange, heading: Vector2D) -> Iterator[_Arrow]:
             yield _Arrow((0, 0), heading, amount, is_outward)
 
 
-def _between_numbers(arrow: _Arrow, side: float) -> list[str]:
+def _between_numbers(arrow: _Arrow, side: float, are_along_axes: bool) -> list[str]:
     """A short arrow across the border, near a corner. A label there would cover a number."""
     is_sideways = bool(arrow.heading[0])
-    aside = side * (0.36 if is_sideways else 0.12)
+    aside = side * (0.36 if is_sideways and are_along_axes else 0.12)
     return [_shape(arrow, side * 0.32, side * 0.68, aside, head=side * 0.2)]
 
 

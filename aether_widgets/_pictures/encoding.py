@@ -33,7 +33,7 @@ _HASH_MODULI = (65521, 65519, 65497, 65479, 65449, 65447, 65437, 65423)
 
 def frame_picture(frame: Frame) -> Image.Image:
     sheet = Image.new("RGB", frame.size, _PAPER)
-    for colours, (left, top, width, height) in (frame.cells, frame.colour_bar):
+    for colours, (left, top, width, height) in frame.tiles:
         tile = Image.fromarray(colours).resize((width, height), Image.Resampling.NEAREST)
         sheet.paste(tile, (left, top), tile)
     for (left, top, width, height), tone in frame.lines:

@@ -7,6 +7,7 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.ticker import MaxNLocator
@@ -18,17 +19,19 @@ from aether_widgets._base.work import Work
 from aether_widgets._engine.snapshots import Snapshot
 from aether_widgets._engine.storage.integers import require_memory
 from aether_widgets._files.disk import FilePath, as_path, write_bytes
+from aether_widgets._pictures import hexagons
 from aether_widgets._pictures.colours import wants_dark_ink
 from aether_widgets._pictures.encoding import compact_picture
 from aether_widgets._pictures.frames import CellImage
 from aether_widgets._pictures.labels import fit_numbers, font_to_fit, wrapped_lines
-from aether_widgets._pictures.projections import Flat, Window
+from aether_widgets._pictures.projections import Flat, Hexagons, Window
 from aether_widgets._pictures.resampling import SHARP_PIXELS, keep_true
 from aether_widgets._pictures.scenes import Scene, tight_scene
 from aether_widgets._pictures.view import View
 
 _RULED_CELLS = 27
 _LEAST_REACH = 2.5
+_PIXELS_OF_HEXAGONS, _LARGEST_HEXAGON = 1400, 200  # across the image that stands for them
 _NOMINAL_DPI = 100
 _SMALLEST_FONT = 7
 _ROOMY_POINTS = 120  # an Axes that is narrower gets smaller lettering, and no names on its axes
@@ -47,17 +50,7 @@ def draw_scene(scene: Scene, ax: Axes, has_colour_bar: bool | None = None) -> Ax
         return _draw_solid(scene, ax, has_colour_bar is not False)
     window = scene.window
     is_ruled = window.span <= _RULED_CELLS
-    left, top = window.left - 0.5, window.top - window.stride / 2
-    right, bottom = left + window.columns, top + window.rows * window.stride
-    image = ax.imshow(
-        scene.image_data(is_ruled),
-        **scene.image_style(),
-        extent=(left, right, bottom, top),
-        origin="upper",
-        aspect="equal" if scene.projection.both_axes_are_space or is_ruled else "auto",
-        interpolation="none",
-    )
-    keep_true(image)
+    image = keep_true(_show_cells(scene, ax, is_ruled))
     room = _width_in_points(ax)
     is_cramped = room < _ROOMY_POINTS
     # A bar that the panels share will take some of their room.
@@ -79,6 +72,25 @@ def draw_scene(scene: Scene, ax: Axes, has_colour_bar: bool | None = None) -> Ax
     if is_cramped:
         ax.tick_params(labelsize=_SMALLEST_FONT, length=2, pad=1)
     return image
+
+
+def _show_cells(scene: Scene, ax: Axes, is_ruled: bool) -> AxesImage:
+    window, data = scene.window, scene.image_data(is_ruled)
+    left, top = window.left - 0.5, window.top - window.stride / 2
+    right, bottom = left + window.columns, top + window.rows * window.stride
+    aspect: Any = "equal" if scene.projection.both_axes_are_space or is_ruled else "auto"
+    if isinstance(scene.projection, Hexagons):
+        pitch = min(_PIXELS_OF_HEXAGONS // window.span, _LARGEST_HEXAGON)
+        size = hexagons.pixels_across(window, pitch) if pitch >= hexagons.SMALLEST_HEXAGON else None
+        places = hexagons.pixel_map(window, size)
+        data = np.ma.masked_where(places == data.size, data.take(places, mode="clip"))
+        aspect, overhang = hexagons.ROW_HEIGHT, hexagons.TIP / hexagons.ROW_HEIGHT - 0.5
+        right, top, bottom = right + 0.5, top - overhang, bottom + overhang
+    extent = left, right, bottom, top
+    style = scene.image_style()
+    return ax.imshow(
+        data, **style, extent=extent, origin="upper", aspect=aspect, interpolation="none"
+    )
 
 
 def _draw_solid(scene: Scene, ax: Axes, has_colour_bar: bool) -> AxesImage:
@@ -120,12 +132,19 @@ def _add_title(scene: Scene, ax: Axes, width: int) -> None:
 def _write_numbers(scene: Scene, image: AxesImage, ax: Axes) -> bool:
     window = scene.window
     left, right, bottom, top = image.get_extent()
+    is_hexagonal = isinstance(scene.projection, Hexagons)
+    if is_hexagonal:
+        corners = hexagons.corners_of_all(window) / (1, hexagons.ROW_HEIGHT) + (left, top)
+        shown = corners if scene.hidden is None else corners[~scene.hidden.ravel()]
+        outlines = PolyCollection(list(shown), facecolors="none", edgecolors="0.8", linewidths=0.6)
+        ax.add_collection(outlines, autolim=False)
     if scene.projection.is_open_plane and not (scene.view.span or scene.view.wedge):
         reach = max(right, bottom, _LEAST_REACH)  # or a lone cell would fill the Axes
         left, right, bottom, top = -reach, reach, reach, -reach
         ax.set(xlim=(left, right), ylim=(bottom, top))
-    ax.vlines(np.arange(left, right), top, bottom, colors="0.8", linewidths=0.6)
-    ax.hlines(np.arange(top, bottom), left, right, colors="0.8", linewidths=0.6)
+    if not is_hexagonal:
+        ax.vlines(np.arange(left, right), top, bottom, colors="0.8", linewidths=0.6)
+        ax.hlines(np.arange(top, bottom), left, right, colors="0.8", linewidths=0.6)
 
     box = ax.get_window_extent()
     cell = min(box.width / (right - left), box.height / (bottom - top))
@@ -138,7 +157,7 @@ def _write_numbers(scene: Scene, image: AxesImage, ax: Axes) -> bool:
     dark_ink = wants_dark_ink(image.to_rgba(scene.shades())[numbered][:, :3])
     for (row, column), value, is_dark in zip(np.argwhere(numbered), values, dark_ink, strict=True):
         ax.text(
-            window.left + column,
+            window.left + column + ((window.top + row) % 2 / 2 if is_hexagonal else 0),
             window.top + row,
             texts[value],
             color="black" if is_dark else "white",
@@ -195,7 +214,7 @@ def _write_figure(scene: Scene, path: FilePath, width: int | None, memory_limit:
     suffix = as_path(path).suffix.lower()
     figure = Figure(figsize=_INCHES, dpi=(width or _USUAL_WIDTH) / _INCHES[0], layout="constrained")
     draw_scene(scene, ax := figure.add_subplot())
-    if width is None and suffix == ".png":
+    if width is None and suffix == ".png" and not scene.snapshot.is_hexagonal:
         _enlarge_for_whole_pixels(figure, ax, scene.window)
         needed = int(figure.bbox.width * figure.bbox.height) * _BYTES_PER_ENLARGED_PIXEL
         require_memory(needed, memory_limit, "A figure with a pixel for each cell")
@@ -227,6 +246,10 @@ def _write_bare_image(scene: Scene, path: FilePath, cell_pixels: int, memory_lim
     size = window.columns * cell_pixels, window.rows * cell_pixels
     require_memory(2 * size[0] * size[1], memory_limit, "That image")
     colours = CellImage().colours(scene)
+    if scene.snapshot.is_hexagonal:
+        size = hexagons.pixels_across(window, cell_pixels)
+        require_memory(_BYTES_PER_FIGURE_PIXEL * size[0] * size[1], memory_limit, "That image")
+        colours = hexagons.as_hexagons(colours, hexagons.pixel_map(window, size))
     colours[colours[..., 3] == 0] = 255
     picture = compact_picture(colours)
     if picture.mode != "P":
@@ -253,7 +276,9 @@ def _subject(scene: Scene) -> dict[str, Any]:
         return {"title": scene.title, "dims": scene.cells.dims}
     return {
         "rule": setup.rule.name,
-        "seed": digits(setup.seed) if isinstance(setup.seed, int) else f"array {setup.seed.shape}",
+        "seed": f"array {setup.seed.shape}"
+        if isinstance(setup.seed, np.ndarray)
+        else digits(setup.seed),
         "dims": setup.dims,
         "edges": setup.edges,
         **({"shape": setup.shape} if setup.shape else {}),

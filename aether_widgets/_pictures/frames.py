@@ -4,6 +4,7 @@ Matplotlib's own axes and text would take ten times as long as the cells do. So 
 only the cells, and the rest is lines and labels.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
@@ -13,22 +14,26 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from aether_widgets._engine.storage.integers import Array
+from aether_widgets._pictures import hexagons
 from aether_widgets._pictures.colours import choose_colormap, wants_dark_ink
 from aether_widgets._pictures.labels import fit_numbers, font_to_fit, number_labels, round_numbers
-from aether_widgets._pictures.projections import AREA, Flat
-from aether_widgets._pictures.resampling import SHARP_PIXELS, bands_of, resized
+from aether_widgets._pictures.projections import AREA, Flat, Hexagons
+from aether_widgets._pictures.resampling import bands_of, resized
 from aether_widgets._pictures.scenes import Scene, SolidScene
 
 # Black and white lie on cells. The others lie on the page, and so follow its theme.
 Tone = Literal["ink", "muted", "faint", "black", "white"]
 
 # In pixels, at a scale of 1
-_LEFT, _RIGHT, _TOP, _BOTTOM, _TITLE = 58, 100, 10, 38, 28
+_LEFT, _RIGHT, _TOP, _BOTTOM, _TITLE = 56, 72, 10, 38, 28
+_LEGEND = 30  # more on the right of a titled frame, which must name any states itself
 _FONT, _TITLE_FONT, _SUBTITLE_FONT = 13, 16, 12
-_LEAST_FILLED = 0.75
+_LEAST_FILLED = 0.88
 _RULED_CELL = 16  # from this size on, cells are ruled and empty ones are left blank
+_RULE_GREYS = 200, 70  # between hexagons, on a light page and on a dark one
 _TICK_SPACING = 52
-_BAR_GAP = _BAR_WIDTH = 14
+_BAR_GAP = _BAR_WIDTH = 10
+_BEHIND_A_SOLID = 104, 108, 118, 255  # on a dark page, in which its darker colours would vanish
 _LONGEST_NAME = 13  # in a legend
 _SMALLEST_SCALE, _LARGEST_SCALE = 0.75, 1.6
 _LEAST_AREA, _MOST_AREA = 100, 2400
@@ -76,10 +81,14 @@ class Frame:
 
     size: tuple[int, int]
     cells: Tile
-    colour_bar: Tile
+    colour_bar: Tile | None
     lines: list[Line]
     labels: list[Label]
     has_numbers: bool
+
+    @property
+    def tiles(self) -> list[Tile]:
+        return [self.cells, *filter(None, [self.colour_bar])]
 
 
 @dataclass(frozen=True)
@@ -109,7 +118,8 @@ class FrameSize:
     @property
     def pixels(self) -> tuple[int, int]:
         left, top, width, height = self.cell_space
-        return left + width + self.scaled(_RIGHT), top + height + self.scaled(_BOTTOM)
+        right = self.scaled(_RIGHT + _LEGEND * self.is_titled)
+        return left + width + right, top + height + self.scaled(_BOTTOM)
 
     def scaled(self, length: float) -> int:
         return max(1, round(length * self.scale))
@@ -121,16 +131,29 @@ class Painter:
     def __init__(self) -> None:
         self._image = CellImage()
 
-    def paint(self, scene: Scene, size: FrameSize, dark: bool = False) -> Frame:
+    def paint(
+        self, scene: Scene, size: FrameSize, dark: bool = False, has_bar: bool = True
+    ) -> Frame:
         window, space = scene.window, size.cell_space
         cell_pixels = size.area // window.span
         is_small = cell_pixels * window.span < _LEAST_FILLED * size.area
-        if scene.scale.is_of_states and is_small and cell_pixels >= SHARP_PIXELS:
-            cell_pixels = 0  # a model is better large, with cells that differ by a pixel
+        if is_small and cell_pixels < size.scaled(_RULED_CELL):
+            cell_pixels = 0  # it is better large, though its cells then differ by a pixel
         is_ruled = cell_pixels >= size.scaled(_RULED_CELL)
+        is_hexagonal, of_cells = isinstance(scene.projection, Hexagons), None
         if isinstance(scene, SolidScene):
             width = height = size.area
             colours = scene.colours(dark)
+            if dark:
+                colours[colours[..., 3] == 0] = _BEHIND_A_SOLID
+        elif is_hexagonal:
+            pitch = size.area / max(hexagons.extent_of(window))
+            width, height = hexagons.pixels_across(window, pitch)
+            cell_pixels, is_ruled = int(pitch), pitch >= size.scaled(_RULED_CELL)
+            of_cells = self._image.colours(scene, is_ruled, dark)
+            colours = _honeycomb(
+                scene, of_cells, (width, height), _RULE_GREYS[dark] if is_ruled else None
+            )
         elif cell_pixels:
             width, height = window.columns * cell_pixels, window.rows * cell_pixels
             colours = self._image.colours(scene, is_ruled, dark)
@@ -140,21 +163,35 @@ class Painter:
         left, top = space.left + (size.area - width) // 2, space.top + (size.area - height) // 2
         cells = Tile(colours, Rectangle(left, top, width, height))
         bar_left = space.left + size.area + size.scaled(_BAR_GAP)
-        bar_place = Rectangle(bar_left, space.top, size.scaled(_BAR_WIDTH), size.area)
-        numbers = list(_numbers(scene, cells, size)) if is_ruled else []
+        bar_height = size.area if size.is_titled else max(height, size.area // 2)
+        bar_top = space.top + (size.area - bar_height) // 2
+        bar_place = Rectangle(bar_left, bar_top, size.scaled(_BAR_WIDTH), bar_height)
+        behind = Tile(colours if of_cells is None else of_cells, cells.place)
+        numbers = list(_numbers(scene, behind, size)) if is_ruled else []
         marks = [
-            *(_rules(cells.place, cell_pixels, size) if is_ruled else ()),
+            *(_rules(cells.place, cell_pixels, size) if is_ruled and not is_hexagonal else ()),
             *(() if scene.view.solid else _outline(cells.place, size)),
-            *_outline(bar_place, size),
+            *(_outline(bar_place, size) if has_bar else ()),
             *_axis_ticks(scene, cells.place, size),
-            *_bar_ticks(scene, bar_place, size),
+            *(_bar_ticks(scene, bar_place, size) if has_bar else ()),
             *(_titles(scene, size) if size.is_titled else ()),
             *numbers,
         ]
         lines = [mark for mark in marks if isinstance(mark, Line)]
         labels = [mark for mark in marks if isinstance(mark, Label)]
-        bar = Tile(_bar_colours(scene, dark), bar_place)
+        bar = Tile(_bar_colours(scene, dark), bar_place) if has_bar else None
         return Frame(size.pixels, cells, bar, lines, labels, has_numbers=bool(numbers))
+
+
+def _honeycomb(scene: Scene, colours: Array, size: tuple[int, int], border: int | None) -> Array:
+    """Pixels of a (width, height), from a colour for each cell."""
+    window = scene.window
+    if size[0] < hexagons.SMALLEST_HEXAGON * window.columns:
+        return resized(hexagons.as_hexagons(colours, hexagons.pixel_map(window, None)), size)
+    places = hexagons.pixel_map(window, size)
+    if scene.hidden is not None:  # so that what lies beyond a finite grid gets no borders
+        places = np.where(np.append(scene.hidden, True).take(places), scene.hidden.size, places)
+    return hexagons.as_hexagons(colours, places, border)
 
 
 def _fitted_size(scene: Scene, area: int) -> tuple[int, int]:
@@ -190,7 +227,7 @@ def _axis_ticks(scene: Scene, place: Rectangle, size: FrameSize) -> Iterator[Lin
     last = window.left + window.columns - 1
     offsets = round_numbers(window.left, last, max(1, width // scaled(_TICK_SPACING)))
     for offset, text in zip(offsets, number_labels(offsets), strict=True):
-        x = left + int((offset - window.left + 0.5) * width / window.columns)
+        x = left + int(scene.projection.middle_of(-window.top, offset - window.left)[0] * width)
         yield Line(Rectangle(x, bottom, scaled(1), scaled(5)), "muted")
         yield Label(text, x, bottom + scaled(13), font)
 
@@ -202,11 +239,13 @@ def _axis_ticks(scene: Scene, place: Rectangle, size: FrameSize) -> Iterator[Lin
     last = window.top + (window.rows - 1) * window.stride
     offsets = round_numbers(window.top, last, max(1, height // scaled(_TICK_SPACING)))
     for offset, text in zip(offsets, number_labels(offsets), strict=True):
-        y = top + int(((offset - window.top) / window.stride + 0.5) * height / window.rows)
+        y = top + int(
+            scene.projection.middle_of((offset - window.top) / window.stride, 0)[1] * height
+        )
         yield Line(Rectangle(left - scaled(5), y, scaled(5), scaled(1)), "muted")
         yield Label(text, left - scaled(8), y, font, anchor="end")
     if window.stride <= _WIDEST_STRIDE_NAMED:
-        yield Label(side_name, left - scaled(50), top + height // 2, font, is_turned=True)
+        yield Label(side_name, left - scaled(48), top + height // 2, font, is_turned=True)
 
 
 def _bar_colours(scene: Scene, dark: bool) -> Array:
@@ -221,19 +260,18 @@ def _bar_ticks(scene: Scene, place: Rectangle, size: FrameSize) -> Iterator[Line
     (left, top, width, height), scale, scaled = place, scene.scale, size.scaled
     shades, texts = zip(*scale.ticks(), strict=True)
     fractions = scale.fractions(np.array(shades))
-    font = scaled(_FONT)
     if count := len(scale.categories):
         texts = tuple(
             text if len(text) <= _LONGEST_NAME else f"{text[: _LONGEST_NAME - 1]}…"
             for text in texts
         )
-        room = scaled(_RIGHT - _BAR_GAP - _BAR_WIDTH - 8)
-        font = min(font_to_fit(text, room, font) for text in texts)
         fractions = (np.array(shades) - scale.low + 0.5) / count
+    room = size.pixels[0] - left - width - scaled(7)
+    font = min(font_to_fit(text, room, scaled(_FONT)) for text in texts)
     for fraction, text in zip(fractions, texts, strict=True):
         y = top + round((1 - fraction) * (height - 1))
         yield Line(Rectangle(left + width, y, scaled(5), scaled(1)), "muted")
-        yield Label(text, left + width + scaled(8), y, font, anchor="start")
+        yield Label(text, left + width + scaled(7), y, font, anchor="start")
     if scale.note:
         yield Label(scale.note, left, top + height + scaled(22), scaled(_FONT), anchor="start")
 
@@ -249,7 +287,7 @@ def _titles(scene: Scene, size: FrameSize) -> Iterator[Label]:
 
 
 def _numbers(scene: Scene, cells: Tile, size: FrameSize) -> Iterator[Label]:
-    left, top, width, _ = cells.place
+    left, top, width, height = cells.place
     pixels, numbered = width // scene.window.columns, scene.numbered()
     values = scene.numbers[numbered].tolist()
     fitted = fit_numbers(list(set(values)), pixels / size.scale)
@@ -259,7 +297,8 @@ def _numbers(scene: Scene, cells: Tile, size: FrameSize) -> Iterator[Label]:
     places = np.argwhere(numbered).tolist()
     dark_ink = wants_dark_ink(cells.colours[numbered][:, :3] / 255)
     for (row, column), value, is_dark in zip(places, values, dark_ink, strict=True):
-        x, y = left + column * pixels + (pixels + 1) // 2, top + row * pixels + (pixels + 1) // 2
+        across, down = scene.projection.middle_of(row, column)
+        x, y = left + math.ceil(across * width - 1e-6), top + math.ceil(down * height - 1e-6)
         yield Label(texts[value], x, y, size.scaled(font), "black" if is_dark else "white")
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -48,8 +49,10 @@ def powers_of_ten(low: int, high: int, most: int) -> list[int]:
     return within if len(within) > 1 else [low, high]
 
 
-def number_labels(values: Sequence[int]) -> list[str]:
+def number_labels(values: Sequence[Any]) -> list[str]:
     """All in one style: written out, or else with exponents."""
+    if any(isinstance(value, float) for value in values):
+        return [f"{value:.6g}".replace("-", "−") for value in values]
     if all(abs(value) < _WRITTEN_OUT_BELOW for value in values):
         return [f"{value:,}".replace("-", "−") for value in values]
     return [_with_exponent(value).replace("-", "−") for value in values]
@@ -95,11 +98,12 @@ def wrapped_lines(text: str, width: int, size: int) -> list[str]:
     return lines
 
 
-def fit_numbers(values: Sequence[int], cell: float) -> tuple[dict[int, str], int] | None:
+def fit_numbers(values: Sequence[Any], cell: float) -> tuple[dict[Any, str], int] | None:
     """Each value's text and one font size, if all are legible on one line of cells this wide."""
-    if not values or max(map(abs, values)).bit_length() > _MOST_BITS:
+    if not values or max(map(abs, values)) > 2**_MOST_BITS:
         return None
-    texts = {value: digits(value).replace("-", "−") for value in values}
+    write = "{:.3g}".format if isinstance(values[0], float) else digits
+    texts = {value: write(value).replace("-", "−") for value in values}
     longest = max(map(len, texts.values()))
     size = int(min(cell * 0.5, cell * _FILL / (longest * _DIGIT_WIDTH), _LARGEST_FONT))
     return (texts, size) if size >= _SMALLEST_FONT else None

@@ -1,9 +1,10 @@
-"""The kinds of picture: a plane through one step, a space-time diagram of a line, and a solid.
+"""The kinds of picture: a plane of squares or hexagons, a space-time diagram, and a solid.
 
 A projection says which cell, of which step, each place in a picture stands for. Its window is the
 part of the grid that it covers.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,8 +14,9 @@ import numpy as np
 
 from aether_widgets._engine.quantities import QUANTITIES
 from aether_widgets._engine.snapshots import Snapshot
-from aether_widgets._engine.storage.cells import Cells, Point, Section, axis_names
+from aether_widgets._engine.storage.cells import Cells, Honeycomb, Point, Section, axis_names
 from aether_widgets._engine.storage.integers import Array
+from aether_widgets._pictures import hexagons
 from aether_widgets._pictures.solids import NO_CELL, Sight, Surface
 from aether_widgets._pictures.view import View
 
@@ -157,6 +159,18 @@ class Projection(ABC):
         """How many cells there are across the picture."""
         return self.window.span
 
+    def middle_of(self, row: float, column: float) -> tuple[float, float]:
+        """How far across the picture a place lies, and how far down, from 0 to 1."""
+        return (column + 0.5) / self.window.columns, (row + 0.5) / self.window.rows
+
+    def place_at(self, across: float, down: float) -> tuple[int, int]:
+        """The inverse of `middle_of`."""
+        return math.floor(down * self.window.rows), math.floor(across * self.window.columns)
+
+    def center_at(self, down: int, across: int) -> tuple[int, int]:
+        """The `center` of a view, from the numbers on the two axes."""
+        return down, across
+
 
 class Flat(Projection):
     """Its places are the rows and columns of a section through the grid."""
@@ -217,6 +231,7 @@ class Plane(Flat):
 
     default_scale = "linear"
     both_axes_are_space = True
+    _slant: ClassVar[float] = 0  # how much further left each row is drawn than the one above
 
     @classmethod
     def tight_window(cls, cells: Cells, step: int, view: View) -> Window:
@@ -236,10 +251,11 @@ class Plane(Flat):
         if tight.span > room and not view.wedge:
             # It has left the origin. The window follows it in hops, so that it is seen to move.
             hop = room // 3
-            middles = (round((corner[axis] + shape[axis] / 2) / hop) * hop for axis in axes)
+            down, across = (corner[axis] + shape[axis] / 2 for axis in axes)
+            middles = (round(x / hop) * hop for x in (down, across - cls._slant * down))
             top, left = (middle - room // 2 for middle in middles)
             return Window(top, left, room, room)
-        span = span_holding(tight.span, area)
+        span = span_holding(tight.span, 0 if cls._slant else area)  # hexagons fit no whole pixels
         first = 0 if view.wedge else -(span // 2)
         return Window(first, first, span, span)
 
@@ -285,6 +301,57 @@ class Plane(Flat):
         down, across = (self.section.coordinates()[axis] for axis in self.view.axes)
         outside: Array = (down < 0) | (down > across)
         return outside
+
+
+class Hexagons(Plane):
+    """The numbers along the bottom are the columns of row 0. See `hexagons.py`."""
+
+    _slant = 0.5
+
+    @classmethod
+    def tight_window(cls, cells: Cells, step: int, view: View) -> Window:
+        if view.span:
+            row, column = view.center
+            middle = replace(view, center=(row, column - (row + 1) // 2))
+            return super().tight_window(cells, step, middle)
+        (top, left), (rows, columns) = cells.bounds
+        shifts = (np.arange(top, top + rows) + 1) // 2
+        if cells.edges:
+            return Window(top, left - int(shifts[-1]), rows, columns + int(shifts[-1] - shifts[0]))
+        is_used = cells.excess.block(*cells.bounds) != 0
+        ends = np.array([is_used.argmax(axis=1), columns - 1 - is_used[:, ::-1].argmax(axis=1)])
+        across = abs(left + ends - np.arange(top, top + rows) / 2) * is_used.any(axis=1)
+        (first_row, height), reach = _extent(cells, 0, view), math.ceil(across.max())
+        reach += 1 + reach // 12 if cells.background else 0
+        return Window(first_row, -reach, height, 2 * reach + 1)
+
+    @property
+    def axis_names(self) -> tuple[str, str]:
+        return "row", "column of row 0"
+
+    @property
+    def section(self) -> Section:
+        window = self.window
+        return Honeycomb((window.top, window.left), (1, 0), (0, 1), (window.rows, window.columns))
+
+    def middle_of(self, row: float, column: float) -> tuple[float, float]:
+        (x, y), (width, height) = hexagons.middle_of(self.window, row, column), self.extent
+        return x / width, y / height
+
+    def place_at(self, across: float, down: float) -> tuple[int, int]:
+        row, column = hexagons.place_at(self.window, *np.multiply((across, down), self.extent))
+        return int(row), int(column)
+
+    def center_at(self, down: int, across: int) -> tuple[int, int]:
+        return down, across + (down + 1) // 2
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        return hexagons.extent_of(self.window)
+
+    def _place_of(self, cell: Point) -> tuple[int, int]:
+        row, column = cell
+        return super()._place_of((row, column - (row + 1) // 2))
 
 
 class SpaceTime(Flat):
@@ -414,12 +481,14 @@ class Solid(Projection):
         return int(row), int(column)
 
 
-def projection_kind(dims: int, view: View) -> type[Projection]:
-    return Solid if view.solid else SpaceTime if dims == 1 else Plane
+def projection_kind(snapshot: Snapshot, view: View) -> type[Projection]:
+    if snapshot.is_hexagonal:
+        return Hexagons
+    return Solid if view.solid else SpaceTime if snapshot.cells.dims == 1 else Plane
 
 
 def tight_projection(snapshot: Snapshot, view: View) -> Projection:
-    kind = projection_kind(snapshot.cells.dims, view)
+    kind = projection_kind(snapshot, view)
     return kind(snapshot, view, kind.tight_window(snapshot.cells, snapshot.step, view))
 
 
@@ -427,7 +496,7 @@ def steady_projection(
     snapshot: Snapshot, view: View, area: int, previous: Window | None = None
 ) -> Projection:
     """`previous` is the window of another frame with the same view."""
-    kind = projection_kind(snapshot.cells.dims, view)
+    kind = projection_kind(snapshot, view)
     window = kind.steady_window(snapshot.cells, snapshot.step, view, area)
     return kind(snapshot, view, window if view.solid else window.unless_within(previous))
 

@@ -21,7 +21,13 @@ from aether_widgets._engine.quantities import (
 from aether_widgets._engine.snapshots import Snapshot
 from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import Cells, Point, Scatter
-from aether_widgets._engine.storage.integers import Array, raised, require_memory
+from aether_widgets._engine.storage.integers import (
+    Array,
+    extremes_of,
+    is_real,
+    raised,
+    require_memory,
+)
 from aether_widgets._pictures.colours import ColourScale, choose_colormap, choose_scale
 from aether_widgets._pictures.projections import (
     Flat,
@@ -32,7 +38,7 @@ from aether_widgets._pictures.projections import (
     tight_projection,
 )
 from aether_widgets._pictures.solids import NO_CELL, Sight, Surface, find_surface, look_at, shaded
-from aether_widgets._pictures.view import View, content_captions, require_meaning
+from aether_widgets._pictures.view import View, content_captions, require_drawable, require_meaning
 
 _BYTES_PER_CELL = 24
 _LARGEST_READ_ALOUD = 27
@@ -89,6 +95,30 @@ class Scene:
     def has_means(self) -> bool:
         """Whether the mean of two of its numbers means anything. That of two states does not."""
         return not (self.scale.categories or QUANTITIES[self.view.show].is_cyclic)
+
+    @property
+    def why_flat(self) -> str:
+        """A sentence if the picture has only one colour, or none."""
+        (low, high), scale, quantity = self.extremes, self.scale, QUANTITIES[self.view.show]
+        if self.hidden is not None and self.hidden.all():
+            if self.view.solid:
+                return f"No cell differs from the background by {brief(self.view.level)} or more."
+            return "This picture lies beyond the edge of the grid."
+        if low != high:
+            is_beyond = not scale.categories and (low >= scale.high or high <= scale.low)
+            return "Every number here lies beyond the locked colours." * is_beyond
+        if self.view.solid:
+            return ""
+        if not quantity.is_the_value:
+            if self.step == 0 and quantity.steps_back:
+                return "Step 0 has no step before it to compare with."
+            number = quantity.categories.get(low, brief(low))
+            return f"{quantity.title}: {number} for every cell here."
+        states, cells = self.snapshot.states.part(quantity.field), self.cells.part(quantity.field)
+        holds = f"{'is' if states.are_told_by_name else 'holds'} {states.word_for(low)}"
+        if cells.extremes == (low, high) and (cells.edges or low == cells.background):
+            return f"Every cell {holds}."
+        return f"Every cell shown {holds}. This zoom, slice or parity leaves out the others."
 
     def scale_for(self, low: int, high: int) -> ColourScale:
         """The colour scale that it would have if these were its extremes."""
@@ -214,9 +244,9 @@ def make_scene(projection: Flat, readings: Sequence[Reading]) -> Scene:
         gaps = projection.is_even() != (view.parity == "even")
     left_out = _union([hidden, gaps], shape)
     shown = numbers if left_out is None else numbers[~left_out]
-    extremes = (int(shown.min()), int(shown.max())) if shown.size else (0, 0)
-    scale = _scale_for(*extremes, projection)
-    return Scene(projection, values, numbers, hidden, gaps, extremes, scale)
+    low, high = extremes_of(shown) if shown.size else (0, 0)
+    scale = _scale_for(low, high, projection)
+    return Scene(projection, values, numbers, hidden, gaps, (low, high), scale)
 
 
 def on_one_scale(scenes: Sequence[Scene]) -> tuple[Scene, ...]:
@@ -226,7 +256,7 @@ def on_one_scale(scenes: Sequence[Scene]) -> tuple[Scene, ...]:
         return tuple(scenes)
     lows, highs = zip(*(scene.extremes for scene in sharing), strict=True)
     # Two colours will do only if no run has more values.
-    richest = next((scene for scene in sharing if not scene.scale.categories), sharing[0])
+    richest = max(sharing, key=lambda scene: (is_real(scene.numbers), not scene.scale.categories))
     scale = richest.scale_for(min(lows), max(highs))
     return tuple(
         scene if scene.scale.is_of_states else replace(scene, scale=scale) for scene in scenes
@@ -267,6 +297,7 @@ def read_scene(projection: Projection) -> Work[Scene]:
     """It holds only one strip's grids at a time, since a space-time diagram has hundreds."""
     shown, view, window = projection.snapshot, projection.view, projection.window
     require_meaning(view, shown.rule)
+    require_drawable(view, shown.states, shown.is_hexagonal)
     needed = window.rows * window.columns * _BYTES_PER_CELL
     require_memory(needed, shown.memory_limit, "A picture of so many cells")
     if isinstance(projection, Solid):

@@ -1,19 +1,26 @@
 """The settings of a picture, which `draw`, the panel and every export share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.colors import Colormap
 
-from aether_widgets._base.arguments import as_integer, as_integers, require_choice
+from aether_widgets._base.arguments import as_integer, as_integers, listed, require_choice
 from aether_widgets._base.errors import InputError
-from aether_widgets._base.numbers import brief, describe, plural
-from aether_widgets._engine.quantities import QUANTITIES, as_modulus, require_quantity
+from aether_widgets._base.numbers import brief, describe, parse_integer, plural
+from aether_widgets._engine.quantities import (
+    QUANTITIES,
+    as_modulus,
+    require_checkerboard,
+    require_quantity,
+    states_shown,
+)
 from aether_widgets._pictures.labels import number_labels
-from aether_widgets._rules.parameters import Number, as_number
+from aether_widgets._rules.parameters import Number, as_number, parse_number
 from aether_widgets._rules.rule import Rule
+from aether_widgets._rules.states import States
 
 PARITIES = (None, "even", "odd")
 SCALES = (None, "linear", "log", "symlog")
@@ -30,7 +37,7 @@ class View:
     parity: str | None = None
     cmap: str | Colormap | None = None
     scale: str | None = None
-    limits: tuple[int, ...] | None = None
+    limits: tuple[Number, ...] | None = None
     numbers: bool = True
     center: tuple[int, ...] = (0, 0)
     span: int | None = None
@@ -86,7 +93,8 @@ def make_view(options: Mapping[str, Any], dims: int) -> View:
     for name in options:
         require_choice(name, "A view option", (option.name for option in fields(View)))
     raw = View(**options)
-    require_choice(raw.show, "show", QUANTITIES)
+    if not isinstance(raw.show, str):  # whether it names a field, only the rule can say
+        require_choice(raw.show, "show", QUANTITIES)
     require_choice(raw.parity, "parity", PARITIES)
     require_choice(raw.scale, "scale", SCALES)
     for name in ("numbers", "wedge", "solid"):
@@ -95,7 +103,7 @@ def make_view(options: Mapping[str, Any], dims: int) -> View:
     is_named = isinstance(raw.cmap, str) and raw.cmap in matplotlib.colormaps
     if not (raw.cmap is None or is_named or isinstance(raw.cmap, Colormap)):
         raise InputError(f"Matplotlib has no colormap {describe(raw.cmap)}. Try 'viridis'.")
-    limits = None if raw.limits is None else as_integers(raw.limits, "limits", 2)
+    limits = None if raw.limits is None else _as_limits(raw.limits)
     if limits and limits[0] >= limits[1]:
         raise InputError("limits must be (low, high), with low below high.")
     checked = {
@@ -109,18 +117,45 @@ def make_view(options: Mapping[str, Any], dims: int) -> View:
     return View(**{**options, **checked, **_slice_options(raw, dims), **_solid_options(raw, dims)})
 
 
+def parse_limits(text: str) -> tuple[Number, ...]:
+    """Integers of any size, or reals."""
+    is_of_reals = "." in text or "e-" in text
+    return tuple(map(parse_number if is_of_reals else parse_integer, text.split(",")))
+
+
+def _as_limits(limits: Any) -> tuple[Number, ...]:
+    ends = listed(limits, "limits", 2) if isinstance(limits, Iterable) else []
+    if len(ends) == 2 and any(isinstance(end, float) for end in ends):
+        return tuple(float(as_number(end, "Each of the limits")) for end in ends)
+    return as_integers(ends or limits, "limits", 2)
+
+
 def meaningless_options(view: View, rule: Rule) -> list[str]:
-    """The options chosen that are about sharing, if this rule does none."""
-    if rule.shares:
-        return []
-    chosen = {"show": QUANTITIES[view.show].is_about_gifts, "parity": view.parity}
-    return [name for name, is_about_sharing in chosen.items() if is_about_sharing]
+    """Those of the options chosen that this rule would refuse."""
+    found = []
+    for name, value in view.options().items():
+        try:
+            require_meaning(View(**{name: value}), rule)
+        except InputError:
+            found.append(name)
+    return found
 
 
 def require_meaning(view: View, rule: Rule | None) -> None:
     require_quantity(view.show, rule)
     if rule and view.parity:
-        rule.as_sharing("Parity, which shows whose turn it is to give,")
+        require_checkerboard(rule, "Parity, which shows whose turn it is to give,")
+    if rule:
+        require_drawable(view, rule.states, rule.is_hexagonal)
+
+
+def require_drawable(view: View, states: States, is_hexagonal: bool) -> None:
+    if is_hexagonal and (view.wedge or view.parity or view.axes != View.axes):
+        raise InputError("Hexagons are drawn whole and one way up: with no wedge, parity or axes.")
+    if view.solid and not states.is_one_integer:
+        raise InputError("A solid needs one integer in each cell. Show a slice.")
+    if view.scale in ("log", "symlog") and states_shown(states, view.show).is_real:
+        raise InputError("A log scale is for integers. For reals, draw the numpy.log of the array.")
 
 
 def saved_view(options: Mapping[str, Any], dims: int) -> View:

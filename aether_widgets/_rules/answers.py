@@ -4,13 +4,15 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from aether_widgets._base.numbers import describe
 
 RuleFunction = Callable[..., Any]  # of a value, its neighbours' values, and any parameters
-Case = tuple[int, ...]  # a cell's value, and then its neighbours'
-Outcome = tuple[int, ...]  # the cell's gifts, or its next value alone
+Case = tuple[Any, ...]  # what a cell holds, and then what each neighbour does
+Outcome = tuple[Any, ...]  # the cell's gifts, or the next value of each of its fields
 
 DRAW_BITS = 53  # a draw is an integer of so many bits, which is as fine as a float can tell
 _ROUNDING = 1e-12
@@ -26,9 +28,7 @@ class Odds:
 
     @property
     def thresholds(self) -> list[int]:
-        """A draw gives the first outcome whose threshold is above it."""
-        sums = (math.fsum(self.chances[:count]) for count in range(1, len(self.chances)))
-        return [*(round(total * 2**DRAW_BITS) for total in sums), 2**DRAW_BITS]
+        return thresholds_of(self.chances)
 
     def outcome_for(self, draw: int) -> Outcome:
         return self.outcomes[bisect_right(self.thresholds, draw)]
@@ -38,15 +38,21 @@ Answer = Outcome | Odds
 Answers = dict[Case, Answer]
 
 
+def thresholds_of(chances: tuple[float, ...]) -> list[int]:
+    """A draw gives the first outcome whose threshold is above it."""
+    sums = (math.fsum(chances[:count]) for count in range(1, len(chances)))
+    return [*(round(total * 2**DRAW_BITS) for total in sums), 2**DRAW_BITS]
+
+
 def answer_from(branches: Iterable[tuple[Outcome, float]]) -> Answer:
-    """Adds up the chances of the branches that end alike."""
-    chances: dict[Outcome, list[float]] = {}
-    for outcome, chance in branches:
-        chances.setdefault(outcome, []).append(chance)
-    outcomes = tuple(sorted(chances))
-    if len(outcomes) == 1:
-        return outcomes[0]
-    return Odds(outcomes, tuple(math.fsum(chances[outcome]) for outcome in outcomes))
+    """Adds up the chances of the branches that end alike. It only compares their outcomes."""
+    alike = groupby(sorted(branches, key=itemgetter(0)), key=itemgetter(0))
+    ways = [(outcome, math.fsum(chance for _, chance in each)) for outcome, each in alike]
+    return ways[0][0] if len(ways) == 1 else Odds(*zip(*ways, strict=True))
+
+
+def outcomes_in(answer: Answer) -> tuple[Outcome, ...]:
+    return answer.outcomes if isinstance(answer, Odds) else (answer,)
 
 
 def chances_in(answer: Answer) -> dict[Outcome, float]:

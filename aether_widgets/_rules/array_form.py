@@ -84,13 +84,13 @@ class Stepping:
 def descending(arrays: Sequence[Lanes]) -> list[Lanes]:
     """Sorts a few arrays element by element, with no branch on their values."""
     ranked = list(arrays)
-    for i, j in _comparisons(len(ranked)):
+    for i, j in comparisons(len(ranked)):
         ranked[i], ranked[j] = np.maximum(ranked[i], ranked[j]), np.minimum(ranked[i], ranked[j])
     return ranked
 
 
-def _comparisons(count: int) -> Iterator[tuple[int, int]]:
-    """Batcher's odd-even merge network."""
+def comparisons(count: int) -> Iterator[tuple[int, int]]:
+    """The pairs to put in order, to sort so many items: Batcher's odd-even merge network."""
     merged = 1
     while merged < count:
         gap = merged

@@ -36,7 +36,7 @@ TOO_MANY_BRANCHES = (
 # These numbers are part of the format of saved runs. They are from Steele, Lea and Flood's
 # SplitMix64, and from Chris Wellons's search for hashes of 32 bits.
 _WORD, _HALF_WORD = 2**64 - 1, 2**32 - 1
-GOLDEN_RATIO = 0x9E3779B97F4A7C15  # its multiples are spread evenly over a word
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15  # its multiples are spread evenly over a word
 # What one move adds to a row's code: along the last axis but one, the one before it, and so on
 _STRIDES = (0xD1B54A32D192ED03, 0xABC98388FB8FAC03, 0x8CB92BA72F3D8DD7, 0xDB4F0B9175AE2165)
 
@@ -183,7 +183,7 @@ def _argument_in(code: CodeType, offset: int) -> str | None:
 
 
 def step_key(random_seed: int, step: int) -> int:
-    return int(_mixed(_mixed(random_seed + GOLDEN_RATIO) + step * GOLDEN_RATIO))
+    return int(_key_of_step(random_seed, step))
 
 
 # What follows works on integers, on arrays of `uint64`, and on the compiler's stand-ins for those.
@@ -193,19 +193,35 @@ def draw_at(key_of_step: int, cell: Sequence[Any]) -> Any:
     return draw_in_row(row_key(key_of_step, cell), cell[-1])
 
 
+def turn_at(key_of_step: int, cell: Sequence[Any]) -> Any:
+    """Like a draw, and independent of it. It places the cell in a random order."""
+    return draw_at(_mixed(key_of_step), cell)
+
+
 def row_key(key_of_step: int, cell: Sequence[Any]) -> Any:
-    moves = zip(reversed(cell[:-1]), _STRIDES, strict=False)
-    return _mixed(sum(x * stride for x, stride in moves) + key_of_step)
+    return _mixed(row_code(cell) + key_of_step)
+
+
+def row_key_at(random_seed: Any, step: Any, code_of_row: Any) -> Any:
+    return _mixed(code_of_row + _key_of_step(random_seed, step))
+
+
+def row_code(cell: Sequence[Any]) -> Any:
+    return sum(x * stride for x, stride in zip(reversed(cell[:-1]), _STRIDES, strict=False))
+
+
+def _key_of_step(random_seed: Any, step: Any) -> Any:
+    return _mixed(_mixed(random_seed + _GOLDEN_RATIO) + step * _GOLDEN_RATIO)
 
 
 def draw_in_row(key: Any, column: Any) -> Any:
     top, rest = top_of_draw(key & _HALF_WORD, key >> 32, column), DRAW_BITS - 32
-    return top * 2**rest + (((key ^ top) * GOLDEN_RATIO & _WORD) >> 64 - rest)
+    return top * 2**rest + (((key ^ top) * _GOLDEN_RATIO & _WORD) >> 64 - rest)
 
 
 def top_of_draw(low_key: Any, high_key: Any, column: Any) -> Any:
     """The first 32 bits nearly always settle the odds, and a kernel makes many of them at once."""
-    half = column * (GOLDEN_RATIO >> 32) + low_key & _HALF_WORD
+    half = column * (_GOLDEN_RATIO >> 32) + low_key & _HALF_WORD
     half = (half ^ half >> 16) * 0x7FEB352D + high_key & _HALF_WORD
     half = (half ^ half >> 15) * 0x846CA68B & _HALF_WORD
     return half ^ half >> 16

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from aether_widgets._rules.neighbourhood import MOORE
+from aether_widgets._rules.neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN, Lattice
 from aether_widgets._rules.rule import Decision, NextStateRule, WithReasons
 from aether_widgets._rules.states import States
 
 GLIDER = ((0, 1, 0), (0, 0, 1), (1, 1, 1))
+LATTICES = {"": Lattice(MOORE), "H": Lattice(HEXAGONAL), "V": Lattice(VON_NEUMANN)}  # as in Golly
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,17 @@ class LifeLike:
         return Decision(0, f"{count}, so it stays dead.")
 
 
-def life_like_rule(births: str, survivals: str, name: str = "") -> NextStateRule:
-    """From the digits after B and after S."""
+def life_like_rule(births: str, survivals: str, letter: str = "", name: str = "") -> NextStateRule:
+    """From the digits after B and after S, and the letter of its lattice."""
     form = LifeLike(frozenset(map(int, births)), frozenset(map(int, survivals)))
-    code = f"B{''.join(sorted(set(births)))}/S{''.join(sorted(set(survivals)))}"
+    code = f"B{''.join(sorted(set(births)))}/S{''.join(sorted(set(survivals)))}{letter}"
     return NextStateRule(
         name=name or code,
         title=name.capitalize() or code,
         example_seed=GLIDER,
         dims=2,
         states=States(2, ("dead", "alive"), are_bits=True),
-        neighbourhood=MOORE,
+        lattice=LATTICES[letter],
         logic=WithReasons(form.decide),
         in_words=f"{births_and_survivals_in_words(births, survivals)} Every other cell becomes 0.",
     )

@@ -2,6 +2,7 @@
 
 import inspect
 import linecache
+import re
 import sys
 import traceback
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from aether_widgets._base.numbers import describe
 from aether_widgets._rules.answers import Answer, Case, RuleFunction, answer_in_words
 from aether_widgets._rules.call_watch import Overrun, quietly, try_call
 from aether_widgets._rules.chance import ChanceError, Script
+from aether_widgets._rules.states import States
 
 _HEADROOM_BITS = 11  # enough to add up a cell's neighbours, however many it has
 EXACT_BITS_OF_A_GRID = 64 - _HEADROOM_BITS
@@ -29,6 +31,10 @@ DRAWS = (
     "can give two answers to one question, since it draws from `random` or `numpy.random`. Use "
     "aw.chance(p) or aw.pick(options) in their place, so that the run can be played backward."
 )
+NOT_FINITE = (
+    "A cell must hold a finite number. Values that swing ever wider often mean that a rate is too "
+    "high for one step."
+)
 WHY_TWO_ANSWERS = (
     "Does it remember earlier calls, read the time, or read a file that has changed? A rule must "
     "always answer alike. Read such things into a variable first, and make the run again."
@@ -39,6 +45,20 @@ def beyond_numpy(bits: int) -> str:
     return (
         f"works in NumPy's integers, and the values have passed 2^{bits}. Those integers wrap "
         "around without a warning, so the result could be wrong."
+    )
+
+
+def compared_with_text(text: str, states: States) -> str:
+    def variable(name: str) -> str:
+        return re.sub(r"\W+", "_", name).upper()
+
+    each = (list(map(variable, part.names)) for part in states.parts)
+    variables = next((names for names in each if variable(text) in names), [])
+    numbering = f"{', '.join(variables)} = range({len(variables)})" if variables else ""
+    advice = f"Write `{numbering}` above your function" if numbering else "Give each state a number"
+    return (
+        f"compares a cell with the text {describe(text)}, which is never equal to it: cells hold "
+        f"numbers. {advice}, and use {variable(text)} with no quotation marks."
     )
 
 
@@ -62,7 +82,7 @@ class Complaints:
     def about(self, case: Case, problem: str, line: str = "") -> RuleError:
         value, *neighbours = case
         order = self.order(len(neighbours))
-        inputs = f"value = {describe(value)}, neighbours = [{', '.join(map(describe, neighbours))}]"
+        inputs = f"value = {_shown(value)}, neighbours = [{', '.join(map(_shown, neighbours))}]"
         error = RuleError(f"Your rule {problem}\nIt was given {inputs} ({order}).{line}")
         error._case = case
         return error
@@ -93,9 +113,13 @@ class Complaints:
         return self.about(case, f"gave two answers to one question: {both}. {WHY_TWO_ANSWERS}")
 
 
+def _shown(cell: Any) -> str:
+    return repr(cell) if isinstance(cell, tuple) else describe(cell)
+
+
 def failing_line(function: RuleFunction, error: BaseException) -> str:
     """Quotes the deepest line in the user's own file, rather than one inside a library."""
-    code = _code_of(function)
+    code = code_of(function)
     own = [
         (frame.f_code, number)
         for frame, number in traceback.walk_tb(error.__traceback__)
@@ -106,7 +130,7 @@ def failing_line(function: RuleFunction, error: BaseException) -> str:
 
 def _returning_line(function: RuleFunction, case: Case, choices: tuple[int, ...]) -> str:
     """Calls the rule again to see which of its `return` statements it reaches."""
-    code, lines = _code_of(function), [""]
+    code, lines = code_of(function), [""]
 
     def note(frame: FrameType, event: str, _: object) -> None:
         if event == "return" and frame.f_code is code:
@@ -122,7 +146,7 @@ def _returning_line(function: RuleFunction, case: Case, choices: tuple[int, ...]
     return lines[-1]
 
 
-def _code_of(function: Any) -> CodeType | None:
+def code_of(function: Any) -> CodeType | None:
     function = inspect.unwrap(getattr(function, "func", function))
     return getattr(function, "__code__", None) or getattr(type(function).__call__, "__code__", None)
 

@@ -4,23 +4,23 @@ import inspect
 import keyword
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Self
 
-from aether_widgets._base.arguments import as_integer, require_choice
+from aether_widgets._base.arguments import require_choice
 from aether_widgets._base.errors import InputError, RuleError
 from aether_widgets._base.numbers import describe
 from aether_widgets._rules.answers import RuleFunction
 from aether_widgets._rules.frozen import Copies, FrozenFunction, has_fingerprint
-from aether_widgets._rules.neighbourhood import MOORE, NEIGHBOURHOODS, VON_NEUMANN, order_in_words
+from aether_widgets._rules.neighbourhood import MOORE, VON_NEUMANN, Lattice, Offset, read_lattice
 from aether_widgets._rules.parameters import parameters_of
-from aether_widgets._rules.results import read_gifts, read_state
 from aether_widgets._rules.rule import NextStateRule, Rule, SharingRule
-from aether_widgets._rules.states import States, read_states
+from aether_widgets._rules.states import States, read_fields
 from aether_widgets._rules.watched_function import WatchedFunction
 from aether_widgets._rules.whole_grid import GridFunction, WholeGridRule
+
+GivenStates = int | Iterable[str] | type[int] | type[float]
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,7 +75,7 @@ class Sharing(Definition):
         return VON_NEUMANN
 
     def rule_that_calls(self, copies: Copies, **about: Any) -> Rule:
-        logic = WatchedFunction(copies, read_gifts, partial(order_in_words, VON_NEUMANN, 1))
+        logic = WatchedFunction(copies, None, Lattice())
         return SharingRule(logic=logic, parameters=parameters_of(self.function), **about)
 
     def as_code(self, function: str, module: str = "aw.") -> str:
@@ -86,28 +86,31 @@ class Sharing(Definition):
 class NextState(Definition):
     """What `next_state` returns."""
 
-    neighbourhood: str
+    lattice: Lattice
     states: States
-    radius: int = 1
+    order: str | None = None
 
     @property
     def reach(self) -> str:
-        return self.neighbourhood + (f" radius {self.radius}" if self.radius > 1 else "")
+        radius = f" radius {self.lattice.radius}" if self.lattice.radius > 1 else ""
+        return self.lattice.as_text + radius + (f" {self.order}" if self.order else "")
 
     def rule_that_calls(self, copies: Copies, **about: Any) -> Rule:
-        order = partial(order_in_words, self.neighbourhood, self.radius)
         return NextStateRule(
-            logic=WatchedFunction(copies, partial(read_state, self.states), order),
-            neighbourhood=self.neighbourhood,
-            radius=self.radius,
+            logic=WatchedFunction(copies, self.states, self.lattice),
+            lattice=self.lattice,
+            dims=self.lattice.dims,
+            takes_turns=self.order is not None,
             states=self.states,
             parameters=parameters_of(self.function),
             **about,
         )
 
     def as_code(self, function: str, module: str = "aw.") -> str:
-        options = _states_as_code(self.states) + (f", radius={self.radius}" * (self.radius > 1))
-        return f"{module}next_state({function}, neighbourhood={self.neighbourhood!r}{options})"
+        options = f"neighbourhood={self.lattice.as_argument!r}{_states_as_code(self.states)}"
+        options += f", radius={self.lattice.radius}" * (self.lattice.radius > 1)
+        options += f", order={self.order!r}" * bool(self.order)
+        return f"{module}next_state({function}, {options})"
 
 
 @dataclass(frozen=True, repr=False)
@@ -130,29 +133,44 @@ class WholeGrid(Definition):
 
 def next_state(
     function: RuleFunction,
-    neighbourhood: str = MOORE,
+    neighbourhood: str | Iterable[Offset] = MOORE,
     *,
-    states: int | Iterable[str] | None = None,
+    states: GivenStates | None = None,
+    fields: Mapping[str, GivenStates] | None = None,
     radius: int = 1,
+    order: str | None = None,
 ) -> NextState:
     """A rule in which `function(value, neighbours)` returns the cell's next value.
 
-    `neighbourhood` is "moore" (8 neighbours in 2D, row by row) or "von-neumann" (up, down, left,
-    right). With a `radius` above 1 the neighbours reach that far, and come row by row.
+    `neighbourhood` is "moore" (8 neighbours in 2D, row by row), "von-neumann" (up, down, left,
+    right), "hexagonal" (6, row by row) or a list of offsets. With a `radius` above 1 the neighbours
+    reach that far, and come row by row.
+
     `states` is a count, a list of names, or a dict of names and colours. They are numbered from 0.
+    `states=float` makes a cell a real number. `fields` gives it several numbers, each with states
+    of its own: the function reads `cell.u` or `neighbour.u`, and returns a tuple.
+
+    With `order="random"` the cells act one at a time, and each sees what the earlier ones did.
     """
     function = _checked_function(function, "value, neighbours")
-    require_choice(neighbourhood, "neighbourhood", NEIGHBOURHOODS)
-    return NextState(function, neighbourhood, read_states(states), as_integer(radius, "radius", 1))
+    require_choice(order, "order", (None, "random"))
+    lattice = read_lattice(neighbourhood, radius)
+    return NextState(function, lattice, read_fields(fields, states), order)
 
 
-def whole_grid(step: RuleFunction, *, states: int | Iterable[str] | None = None) -> WholeGrid:
-    """A rule in which `step(cells, rng)` returns the next integer array of a finite grid.
+def whole_grid(
+    step: RuleFunction,
+    *,
+    states: GivenStates | None = None,
+    fields: Mapping[str, GivenStates] | None = None,
+) -> WholeGrid:
+    """A rule in which `step(cells, rng)` returns the next array of a finite grid.
 
     It may change `cells`, which is its own copy. `rng` is a `numpy.random.Generator`, and is all
-    that it may draw from. It may change nothing else. `states` is as for `next_state`.
+    that it may draw from. It may change nothing else. `states` and `fields` are as for
+    `next_state`. With fields it reads arrays such as `cells.u`, and returns a tuple of arrays.
     """
-    return WholeGrid(_checked_function(step, "cells, rng"), read_states(states))
+    return WholeGrid(_checked_function(step, "cells, rng"), read_fields(fields, states))
 
 
 def definition_of(given: RuleFunction) -> Definition:
@@ -174,7 +192,9 @@ class OwnRule:
     @property
     def fingerprint(self) -> str:
         """For saved runs. The same function is another rule with other neighbours."""
-        return f"{self.definition.reach} {self.frozen.fingerprint}"
+        states = getattr(self.definition, "states", States())
+        holds = "" if states.is_one_integer else f" {[p.is_real for p in states.parts]}"
+        return f"{self.definition.reach}{holds} {self.frozen.fingerprint}"
 
     @property
     def function_name(self) -> str:
@@ -234,7 +254,8 @@ def _variable_of(held: object, definition: Definition) -> str | None:
 
 
 def _states_as_code(states: States) -> str:
-    return f", states={states.as_argument!r}" if states.size else ""
+    argument = "fields" if states.fields else "states"
+    return "" if states == States() else f", {argument}={states.as_code}"
 
 
 def _checked_function(function: Any, arguments: str) -> RuleFunction:

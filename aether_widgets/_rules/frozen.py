@@ -47,12 +47,17 @@ class Copies(Protocol):
 
 
 class Shared(NamedTuple):
-    """A function of our own needs no copies, since nothing changes it."""
+    """A function of our own, which nothing changes. A copy needs only its own variables."""
 
     function: Any
 
     def thaw(self) -> Any:
-        return self.function
+        if not isinstance(original := self.function, FunctionType):
+            return original
+        variables = {
+            name: held for name, held in original.__globals__.items() if name != "__spec__"
+        }
+        return FunctionType(original.__code__, variables, argdefs=original.__defaults__)
 
 
 @dataclass(frozen=True, eq=False)

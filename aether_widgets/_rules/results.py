@@ -1,13 +1,15 @@
 """Reads what a user's function returned for one cell, or raises a `BadResult` that says why not."""
 
 import operator
-from typing import Any
+import sys
+from numbers import Real
+from typing import Any, cast
 
 import numpy as np
 
 from aether_widgets._base.numbers import brief, describe, plural
-from aether_widgets._rules.answers import Case
-from aether_widgets._rules.complaints import BadResult
+from aether_widgets._rules.answers import Case, Outcome
+from aether_widgets._rules.complaints import NOT_FINITE, BadResult
 from aether_widgets._rules.states import States
 
 
@@ -41,16 +43,36 @@ def _wrong_shape(result: Any, count: int) -> str:
     return f"returned {describe(result)}. {wanted}"
 
 
-def read_state(states: States, case: Case, result: Any) -> tuple[int, ...]:
-    wanted = "It must return one integer: the cell's next value."
+def read_state(states: States, case: Case, result: Any) -> Outcome:
+    if not states.fields:
+        return (_read_number(states, result, "the cell's next value"),)
+    if type(result) is not list or len(result) != len(states.fields):
+        found = "nothing" if result is None else describe(result)
+        raise BadResult(
+            f"returned {found}. It must return a value for each field, as in "
+            f"`return {', '.join(states.field_names)}{',' * (len(states.fields) == 1)}`."
+        )
+    parts = zip(states.fields, result, strict=True)
+    return tuple(_read_number(part, each, f"the next {name}") for (name, part), each in parts)
+
+
+def _read_number(states: States, result: Any, meaning: str) -> int | float:
+    wanted = f"It must return {'a number' if states.is_real else 'one integer'}: {meaning}."
     if result is None:
         raise BadResult(f"returned nothing. Is a `return` missing? {wanted}")
+    if states.is_real and isinstance(result, Real | np.bool):
+        if not -sys.float_info.max <= cast(float, result) <= sys.float_info.max:
+            raise BadResult(f"returned {describe(result)} as {meaning}. {NOT_FINITE}")
+        return float(result) + 0.0  # -0.0 equals 0.0, and must act as that does
+    if states.is_real and result is not ...:
+        raise BadResult(f"returned {describe(result)}. {wanted}")
     if not _is_integer(result):
-        raise _not_an_integer(result, result, f" {wanted}")
+        reals = " For cells that hold real numbers, say states=float." * isinstance(result, float)
+        raise _not_an_integer(result, result, f" {wanted}{reals}")
     value = int(result)
     if not states.allows(value):
         raise BadResult(f"returned {brief(value)}, which is not a state. {states.limits_in_words}")
-    return (value,)
+    return value
 
 
 def _is_integer(value: Any) -> bool:

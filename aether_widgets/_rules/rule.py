@@ -12,7 +12,7 @@ kind they have, since they lie in layers that a rule cannot know.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from aether_widgets._base.errors import InputError, RuleError, Setting
@@ -21,12 +21,24 @@ from aether_widgets._base.work import Work
 from aether_widgets._rules.answers import Answer, Answers, Case, Odds, Outcome, RuleFunction
 from aether_widgets._rules.array_form import ArrayForm, Stepping
 from aether_widgets._rules.chance import Fork, draw_at, step_key
-from aether_widgets._rules.neighbourhood import NEIGHBOURHOODS, VON_NEUMANN, Neighbourhood
-from aether_widgets._rules.parameters import Number, Parameter, changed_values, with_values
+from aether_widgets._rules.lines_run import Line
+from aether_widgets._rules.neighbourhood import HEXAGONAL, Lattice, Neighbourhood
+from aether_widgets._rules.parameters import (
+    Parameter,
+    Value,
+    changed_values,
+    values_of,
+    with_values,
+)
+from aether_widgets._rules.paths.stand_ins import Recording
+from aether_widgets._rules.paths.tree import Paths, ceilings_for
 from aether_widgets._rules.states import States
 
 if TYPE_CHECKING:
     from aether_widgets._rules.custom import OwnRule
+
+
+_VARIANTS_KEPT = 16
 
 
 @dataclass(frozen=True)
@@ -55,11 +67,25 @@ class Decision(NamedTuple):
     reason: str
 
 
+class Account(NamedTuple):
+    """How one call of a function went."""
+
+    forks: list[Fork]  # of chance
+    lines: list[Line]
+
+
+class Learnt(dict[Any, Any]):
+    """Whatever has been found out about a rule. Another process finds it out again."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Learnt, ()
+
+
 class CellLogic(ABC):
     """Finds a rule's answer for one cell, and says as much as it knows about why."""
 
     array_form: ArrayForm | None = None  # the same answers, for many cells at once
-    may_use_chance = False
+    may_use_chance = has_paths = False
 
     @abstractmethod
     def answer(self, case: Case) -> Answer: ...
@@ -69,8 +95,15 @@ class CellLogic(ABC):
         answers.update((case, self.answer(case)) for case in cases if case not in answers)
         yield from ()
 
-    def with_params(self, params: Mapping[str, Number]) -> "CellLogic":
+    def with_params(self, params: Mapping[str, Value]) -> "CellLogic":
         return self
+
+    def on(self, lattice: Lattice) -> "CellLogic":
+        return self
+
+    def new_paths(self, neighbours: int, ceiling: int) -> Paths:
+        """An empty tree, if it `has_paths`."""
+        raise NotImplementedError
 
     def note_pause(self) -> None:  # noqa: B027 - a built-in rule reads nothing that could change
         """See `Rule.note_pause`."""
@@ -83,17 +116,9 @@ class CellLogic(ABC):
         """A sentence that accounts for the answer, or nothing."""
         return ""
 
-    def story(self, case: Case, draw: int) -> list[Fork]:
-        """How each chance went, for a cell with this draw."""
-        return []
-
-    def ignores_neighbours(self, case: Case, answer: Answer) -> bool:
-        """Whether any neighbours at all are known to give this cell the same answer."""
-        return False
-
-    def ignores_order(self, case: Case, answer: Answer) -> bool:
-        """Whether these neighbours in any order are known to give the same answer."""
-        return False
+    def account(self, case: Case, draw: int) -> Account:
+        """For a cell with this draw."""
+        return Account([], [])
 
 
 @dataclass(frozen=True)
@@ -102,6 +127,17 @@ class InRounds(CellLogic):
 
     divide: Callable[[int, Sequence[int]], Iterable[Round]]
     array_form: ArrayForm
+
+    has_paths = True
+
+    def new_paths(self, neighbours: int, ceiling: int) -> Paths:
+        """The array form has no `if`, and so one path."""
+
+        def follow(case: Case, recording: Recording) -> Outcome:
+            recording.is_of_array_form = True
+            return tuple(self.array_form.gifts(case[0], list(case[1:])))
+
+        return Paths(follow, lambda _, problem: RuleError(problem), States(), ceiling)
 
     def answer(self, case: Case) -> Outcome:
         amounts = [0] * (len(case) - 1)
@@ -135,11 +171,14 @@ class Rule(ABC):
     title: str
     example_seed: Any = 1
     example_edges: str | None = None
+    usual_speed: int = 20  # steps a second in a panel
     in_words: str = ""  # for a worksheet, in 2D unless the rule is for a line
     dims: int | None = None  # None if it works in any number
     states: States = States()  # noqa: RUF009 - it is immutable
     parameters: tuple[Parameter, ...] = ()
     own: "OwnRule | None" = None  # what a user gave, if the rule is not built in
+    lattice: Lattice = Lattice()  # noqa: RUF009 - it is immutable
+    learnt: Learnt = field(default_factory=Learnt, init=False, repr=False)
 
     kind: ClassVar[str]  # as saved runs spell it
     shares: ClassVar[bool] = False  # cells give, so the total is conserved
@@ -158,7 +197,7 @@ class Rule(ABC):
         """Says that the user's own code may have run, and changed a file that the rule reads."""
 
     @abstractmethod
-    def _with_logic_for(self, params: Mapping[str, Number]) -> Self:
+    def _with_logic_for(self, params: Mapping[str, Value]) -> Self:
         """The same rule, with these arguments passed to its function."""
 
     @property
@@ -166,16 +205,20 @@ class Rule(ABC):
         return self.own is not None
 
     @property
+    def is_hexagonal(self) -> bool:
+        return self.lattice.given == HEXAGONAL
+
+    @property
     def as_given(self) -> str | RuleFunction:
         """Its name, or what the user gave, which may have changed since the rule was made."""
         return self.own.definition.as_given if self.own else self.name
 
     @property
-    def params(self) -> dict[str, Number]:
-        return {name: value for name, _, value in self.parameters}
+    def params(self) -> dict[str, Value]:
+        return values_of(self.parameters)
 
     @property
-    def changed_params(self) -> dict[str, Number]:
+    def changed_params(self) -> dict[str, Value]:
         return changed_values(self.parameters)
 
     def with_params(self, params: Any) -> Self:
@@ -183,14 +226,33 @@ class Rule(ABC):
         parameters = with_values(self.parameters, params, self.title)
         if parameters == self.parameters:
             return self
-        return replace(self._with_logic_for(changed_values(parameters)), parameters=parameters)
+        variants = self.learnt.setdefault(Parameter, {})  # so that a sweep's repeats share one
+        if (variant := variants.get(parameters)) is None:
+            variant = replace(
+                self._with_logic_for(changed_values(parameters)), parameters=parameters
+            )
+            if len(variants) >= _VARIANTS_KEPT:
+                variants.clear()
+            variants[parameters] = variant
+        found: Self = variant
+        return found
 
-    def require_values(self, lowest: int, highest: int) -> None:
-        """Refuses a grid that holds what this rule's cells cannot."""
+    def on(self, lattice: Lattice) -> Self:
+        """The same rule with other neighbours, which only a sharing rule can be given."""
+        if lattice != self.lattice or not self.obeys_edges:
+            raise InputError(
+                f"{self.title} has its own neighbours. Only a sharing rule is given them with its "
+                "run: give a model's to next_state, or end a code with H or V, as in B2/S34H."
+            )
+        return self
+
+    def require_values(self, lowest: int, highest: int, field: str | None = None) -> None:
+        """Refuses a grid that holds what this rule's cells, or one of their fields, cannot."""
+        states, subject = self.states.part(field), f"the field {field}" if field else self.title
         for value in lowest, highest:
-            if not self.states.allows(value):
+            if not states.allows(value):
                 raise InputError(
-                    f"{brief(value)} is not a state of {self.title}. {self.states.limits_in_words}"
+                    f"{brief(value)} is not a state of {subject}. {states.limits_in_words}"
                 )
 
     def as_sharing(self, subject: str = "That") -> "SharingRule":
@@ -199,6 +261,10 @@ class Rule(ABC):
             f"{subject} is for sharing rules. It has no meaning for {self.title}, in which no "
             "cell gives anything."
         )
+
+    def require_numbers_in_squares(self, subject: str) -> None:
+        if self.is_hexagonal or not self.states.is_one_integer:
+            raise InputError(f"{subject} needs one integer in each cell of a square grid.")
 
     def cell_by_cell(self, subject: str = "That") -> "CellRule":
         """The rule itself, or an error that says why the `subject` needs answers for one cell."""
@@ -215,8 +281,7 @@ class CellRule(Rule):
     """Its answer for a cell depends only on that cell's value and its neighbours'."""
 
     logic: CellLogic
-    neighbourhood: str = VON_NEUMANN
-    radius: int = 1
+    takes_turns: bool = False  # cells act one at a time, in a random order
 
     @property
     def may_use_chance(self) -> bool:
@@ -229,7 +294,17 @@ class CellRule(Rule):
         return self
 
     def neighbours_in(self, dims: int) -> Neighbourhood:
-        return NEIGHBOURHOODS[self.neighbourhood](dims, self.radius)
+        return self.lattice.neighbours(dims)
+
+    def paths(self, neighbours: int, peak: int) -> Paths | None:
+        """Those known for cells with so many neighbours, whose integers are no larger."""
+        if not self.logic.has_paths:
+            return None
+        key = neighbours, next(top for top in ceilings_for(neighbours) if top >= peak)
+        if key not in self.learnt:
+            self.learnt[key] = self.logic.new_paths(*key)
+        paths: Paths = self.learnt[key]
+        return paths
 
     def outcome(self, case: Case, random_seed: int, step: int, cell: Sequence[int]) -> Outcome:
         """The plain form of a step, for one cell. Every faster way is tested against it."""
@@ -245,7 +320,7 @@ class CellRule(Rule):
         """The answer for a cell whose neighbours all hold the same as it does."""
         return self.logic.answer((value,) * (1 + len(self.neighbours_in(dims))))
 
-    def _with_logic_for(self, params: Mapping[str, Number]) -> Self:
+    def _with_logic_for(self, params: Mapping[str, Value]) -> Self:
         return replace(self, logic=self.logic.with_params(params))
 
 
@@ -261,6 +336,17 @@ class SharingRule(CellRule):
     def as_sharing(self, subject: str = "") -> Self:
         return self
 
+    def on(self, lattice: Lattice) -> Self:
+        if lattice == self.lattice:
+            return self
+        offsets = set(lattice.neighbours(lattice.dims or 1).offsets)
+        if lacking := {tuple(-move for move in offset) for offset in offsets} - offsets:
+            raise InputError(
+                "Under a sharing rule each cell must be a neighbour of its neighbours. Add the "
+                f"offset {cell_name(min(lacking))}."
+            )
+        return replace(self, lattice=lattice, dims=lattice.dims, logic=self.logic.on(lattice))
+
     def needs_edges(self, dims: int, background: int = 0) -> bool:
         return bool(background) and isinstance(self._answer_among(background, dims), Odds)
 
@@ -273,9 +359,9 @@ class SharingRule(CellRule):
         return gifts
 
     def stepping(self, dims: int, background: int) -> Stepping | None:
-        """How its array form runs on this background. None if it has no array form."""
+        """How its array form runs on this background. It does so only along the axes."""
         form = self.logic.array_form
-        if form is None:
+        if form is None or self.lattice != Lattice():
             return None
         if not background or form.sees_only_differences:
             return Stepping(form)
@@ -290,19 +376,22 @@ class NextStateRule(CellRule):
     kind = "next-state"
 
     def needs_edges(self, dims: int, background: int = 0) -> bool:
+        if self.takes_turns or not self.states.is_one_integer:
+            return True
         return self._answer_among(0, dims) != (0,)
 
 
 def require_endless(rule: Rule, dims: int, background: int) -> None:
     """Refuses a rule under which every cell of the endless grid would change at once."""
     if rule.needs_edges(dims, background):
-        problem = (
-            f"uses chance where all cells hold {brief(background)}, so it would stir the whole "
-            "endless grid"
-            if background
-            else "changes a 0 that has only 0s around it, so it would fill the endless grid in "
-            "one step"
-        )
+        problem = "changes a 0 that has only 0s around it, so it would fill the endless grid"
+        if background:
+            problem = f"uses chance where all cells hold {brief(background)}, so it would stir the "
+            problem += "whole endless grid"
+        elif not rule.states.is_one_integer:
+            problem = "has fields or real values"
+        elif rule.cell_by_cell().takes_turns:
+            problem = "has its cells act one at a time"
         raise InputError(
             f"{rule.title} {problem}. It needs a finite grid.", Setting("edges", "wrap")
         )

@@ -2,14 +2,17 @@
 
 The function is called in batches. If a generator of random numbers has moved during one, `dice.py`
 finds out whether the function draws. After each pause, and now and then besides, a fresh copy is
-asked earlier questions again. That notices a counter, the clock, and a file that has changed.
+asked earlier questions again, and known paths are recorded again. That notices a counter, the
+clock, and a file that has changed.
 """
 
 import itertools
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
+from weakref import WeakSet
 
 import numpy as np
 
@@ -30,15 +33,21 @@ from aether_widgets._rules.chance import (
     MOST_BRANCHES,
     TOO_MANY_BRANCHES,
     ChanceError,
-    Fork,
     Narrator,
     Script,
 )
 from aether_widgets._rules.complaints import DRAWS, EXACT_BITS_OF_A_LIST, BadResult, Complaints
 from aether_widgets._rules.dice import draws, states_of
 from aether_widgets._rules.frozen import Copies, generators_in
-from aether_widgets._rules.parameters import Number
-from aether_widgets._rules.rule import CellLogic
+from aether_widgets._rules.lines_run import lines_run
+from aether_widgets._rules.neighbourhood import Lattice
+from aether_widgets._rules.parameters import Value
+from aether_widgets._rules.paths.following import answer_on_stand_ins
+from aether_widgets._rules.paths.stand_ins import Recording
+from aether_widgets._rules.paths.tree import Paths
+from aether_widgets._rules.results import read_gifts, read_state
+from aether_widgets._rules.rule import Account, CellLogic
+from aether_widgets._rules.states import States
 
 _LINES_BETWEEN_PAUSES = 50_000
 _CALLS_BETWEEN_PAUSES = 1000
@@ -85,64 +94,37 @@ class _Witnesses:
         for case, answer in answers.items():
             if answer in self._ends or len(self._ends) < _WITNESSED_ANSWERS:
                 ends = case, *self._ends.get(answer, ())
-                self._ends[answer] = min(ends, key=sum), max(ends, key=sum)
+                self._ends[answer] = min(ends, key=_total), max(ends, key=_total)
 
     def answers(self) -> Answers:
         return self._sample | {case: answer for answer, ends in self._ends.items() for case in ends}
 
 
-@Sequence.register  # or `match` would pass it by, without a look
-class _Tripwire:
-    """Stands in for a list. Any use of it is noted, and fails."""
-
-    def __init__(self, uses: list[object]) -> None:
-        self.uses = uses
-
-    def trip(self, *arguments: object) -> NoReturn:
-        object.__getattribute__(self, "uses").append(arguments)
-        raise TypeError
-
-    __getattribute__ = __getitem__ = __setitem__ = __delitem__ = __len__ = __iter__ = trip
-    __eq__ = __lt__ = __le__ = __gt__ = __ge__ = __hash__ = __repr__ = trip
-    __add__ = __radd__ = __mul__ = __rmul__ = trip
-
-
-class _Tally(_Tripwire):
-    """May be asked how often it holds a value. Any other use could show its order."""
-
-    def __init__(self, uses: list[object], values: Case) -> None:
-        super().__init__(uses)
-        self.count = list(values).count
-
-    def __getattribute__(self, name: str) -> Any:  # type: ignore[override]
-        return object.__getattribute__(self, name) if name == "count" else _Tripwire.trip(self)
-
-    def __contains__(self, value: Any) -> bool:
-        return self.count(value) > 0
-
-
 class WatchedFunction(CellLogic):
-    """`read` turns what the function returned for a case into an outcome, or raises `BadResult`.
+    """A sharing rule has no `states`."""
 
-    `order` says how so many neighbours are listed.
-    """
-
+    has_paths = True
     may_use_chance = True
 
     def __init__(
         self,
         copies: Copies,
-        read: Callable[[Case, Any], Outcome],
-        order: Callable[[int], str],
-        params: Mapping[str, Number] | None = None,
+        states: States | None,
+        lattice: Lattice,
+        params: Mapping[str, Value] | None = None,
     ) -> None:
-        self._copies, self._read, self._order, self._params = copies, read, order, params
+        self._copies, self._states, self._lattice, self._params = copies, states, lattice, params
+        self._read = read_gifts if states is None else partial(read_state, states)
+        self._paths: WeakSet[Paths] = WeakSet()
         self._witnesses, self._is_after_pause = _Witnesses(), True
         self._dice: list[Any] = []
         self._take_new_copy()
 
-    def with_params(self, params: Mapping[str, Number]) -> "WatchedFunction":
-        return WatchedFunction(self._copies, self._read, self._order, params)
+    def with_params(self, params: Mapping[str, Value]) -> "WatchedFunction":
+        return WatchedFunction(self._copies, self._states, self._lattice, params)
+
+    def on(self, lattice: Lattice) -> "WatchedFunction":
+        return WatchedFunction(self._copies, self._states, lattice, self._params)
 
     def note_pause(self) -> None:
         self._is_after_pause = True
@@ -159,32 +141,48 @@ class WatchedFunction(CellLogic):
             answers |= found
             done += len(found)
 
-    def ignores_neighbours(self, case: Case, answer: Answer) -> bool:
-        return self._makes_do_with(lambda uses, _: _Tripwire(uses), case, answer)
+    def new_paths(self, neighbours: int, ceiling: int) -> Paths:
+        def follow(case: Case, recording: Recording) -> Answer:
+            with quietly():
+                return answer_on_stand_ins(self._new_copy(), case, self._states, recording)
 
-    def ignores_order(self, case: Case, answer: Answer) -> bool:
-        return self._makes_do_with(_Tally, case, answer)
+        def complain(case: Case, problem: str) -> RuleError:
+            return self._complaints.about(case, problem)
 
-    def story(self, case: Case, draw: int) -> list[Fork]:
-        odds = self.answer(case)
-        if not isinstance(odds, Odds):
-            return []
+        # A gift among zeros is a fault, which Python must get to see if a grid has such a cell.
+        spares_zeros = self._states is None and not self._can_answer((0,) * (1 + neighbours))
+        paths = Paths(follow, complain, self._states or States(), ceiling, spares_zeros)
+        self._paths.add(paths)
+        return paths
+
+    def account(self, case: Case, draw: int) -> Account:
+        odds, narrator = self.answer(case), Narrator(())
         with quietly():
-            branches = self._call(self._function, [case]).results[case]
-            # The draw falls within its outcome's share, and each branch has a part of that.
-            outcome, total = odds.outcome_for(draw), 0.0
-            for branch in sorted(branches, key=lambda branch: self._read(case, branch.result)):
-                total += branch.chance
-                if self._read(case, branch.result) == outcome:
-                    narrator = Narrator(branch.choices)
-                    if draw < total * 2**DRAW_BITS:
-                        break
+            if isinstance(odds, Odds):
+                narrator = Narrator(self._choices_for(case, odds, draw))
             with narrator.followed():  # this very call has just ended well, so it needs no watch
-                self._function(case[0], list(case[1:]))
-        return narrator.story
+                lines = lines_run(self._new_copy(), case, self._states)
+        return Account(narrator.story if isinstance(odds, Odds) else [], lines)
+
+    def _choices_for(self, case: Case, odds: Odds, draw: int) -> tuple[int, ...]:
+        """The draw falls within its outcome's share, and each branch has a part of that."""
+        branches = self._call(self._function, [case]).results[case]
+        outcome, total, choices = odds.outcome_for(draw), 0.0, ()
+        for branch in sorted(branches, key=lambda branch: self._read(case, branch.result)):
+            total += branch.chance
+            if self._read(case, branch.result) == outcome:
+                choices = branch.choices
+                if draw < total * 2**DRAW_BITS:
+                    break
+        return choices
+
+    def _can_answer(self, case: Case) -> bool:
+        with suppress(RuleError), quietly():
+            return bool(self._answers_in(self._call(self._new_copy(), [case])))
+        return False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return WatchedFunction, (self._copies, self._read, self._order, self._params)
+        return WatchedFunction, (self._copies, self._states, self._lattice, self._params)
 
     def _new_copy(self) -> RuleFunction:
         function: RuleFunction = self._copies.thaw()
@@ -193,7 +191,7 @@ class WatchedFunction(CellLogic):
     def _take_new_copy(self) -> None:
         self._function, self._batches = self._new_copy(), 0
         self._generators = generators_in(self._function)
-        self._complaints = Complaints(self._function, self._order)
+        self._complaints = Complaints(self._function, self._lattice.order_in_words)
 
     def _answer_some(self, cases: list[Case]) -> Answers:
         """Answers the first few cases, or raises a `RuleError`."""
@@ -211,6 +209,8 @@ class WatchedFunction(CellLogic):
                     self._require_no_draw(list(answers))
                 if self._is_after_pause or self._batches % _BATCHES_BETWEEN_CHECKS == 0:
                     self._require_same_answers(answers)
+            for paths in list(self._paths) if self._is_after_pause else ():
+                paths.require_unchanged()
         except BaseException:
             self._take_new_copy()  # or what this one has cached could hide the fault next time
             self.note_pause()
@@ -235,21 +235,7 @@ class WatchedFunction(CellLogic):
             if now != earlier[case]:
                 raise self._complaints.about_two_answers(case, earlier[case], now)
 
-    def _makes_do_with(
-        self, stand_in: Callable[[list[object], Case], object], case: Case, answer: Answer
-    ) -> bool:
-        """Whether the function reaches the same answer with this in place of its list."""
-        uses: list[object] = []
-        try:
-            with quietly():
-                batch = self._call(self._function, [case], partial(stand_in, uses))
-            return not uses and self._answers_in(batch)[case] == answer
-        except RuleError:
-            return False
-
-    def _call(
-        self, function: RuleFunction, cases: list[Case], as_list: Callable[[Case], object] = list
-    ) -> _Batch:
+    def _call(self, function: RuleFunction, cases: list[Case]) -> _Batch:
         """Calls the function for the first few cases, once for each way that chance can go."""
         script, branches, done = Script(), _Branches(), _Batch({}, set(), False)
         try:
@@ -257,7 +243,7 @@ class WatchedFunction(CellLogic):
             with script.followed(), CallWatch() as watch:
                 for case in cases:
                     while True:
-                        result: Any = function(case[0], as_list(case[1:]))
+                        result: Any = function(case[0], list(case[1:]))
                         # A copy, since a rule may return the same list each time
                         if type(result) is not int and (
                             type(result) is list or _is_ordered(result)
@@ -306,9 +292,21 @@ class WatchedFunction(CellLogic):
         except BadResult as problem:
             raise self._complaints.about_result(case, problem, choices) from None
         met_numpy = met_numpy or (type(result) is list and not _NUMPY.isdisjoint(map(type, result)))
-        if met_numpy and max(map(abs, case + outcome)) > 2**EXACT_BITS_OF_A_LIST:
+        if met_numpy and _largest_integer(case, outcome) > 2**EXACT_BITS_OF_A_LIST:
             raise self._complaints.about_numpy(case)
         return outcome
+
+
+def _numbers_in(case: Case) -> Iterable[Any]:
+    return itertools.chain(*case) if isinstance(case[0], tuple) else case
+
+
+def _total(case: Case) -> Any:
+    return sum(_numbers_in(case))
+
+
+def _largest_integer(case: Case, outcome: Outcome) -> int:
+    return max((abs(n) for n in (*_numbers_in(case), *outcome) if type(n) is int), default=0)
 
 
 def _is_ordered(result: Any) -> bool:

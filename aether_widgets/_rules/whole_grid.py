@@ -14,12 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aether_widgets._base.errors import InputError, RuleError
-from aether_widgets._base.numbers import brief
+from aether_widgets._base.numbers import brief, cell_name
 from aether_widgets._rules.answers import RuleFunction
 from aether_widgets._rules.call_watch import CallWatch, quietly
 from aether_widgets._rules.chance import ChanceError, Script, step_key
 from aether_widgets._rules.complaints import (
     EXACT_BITS_OF_A_GRID,
+    NOT_FINITE,
     WHY_TWO_ANSWERS,
     BadResult,
     beyond_numpy,
@@ -27,7 +28,7 @@ from aether_widgets._rules.complaints import (
 )
 from aether_widgets._rules.dice import draws, states_of
 from aether_widgets._rules.frozen import Copies, fingerprint_of, has_fingerprint
-from aether_widgets._rules.parameters import Number
+from aether_widgets._rules.parameters import Value
 from aether_widgets._rules.rule import Rule
 from aether_widgets._rules.states import States
 
@@ -46,7 +47,7 @@ _BEYOND_NUMPY = (
 class NextGrid(NamedTuple):
     """One step's result."""
 
-    values: NDArray[Any]
+    parts: list[NDArray[Any]]  # an array for each field
     used_chance: bool
     took_entropy: bool
 
@@ -54,7 +55,7 @@ class NextGrid(NamedTuple):
 class _Question(NamedTuple):
     """All that decides a step."""
 
-    values: NDArray[Any]
+    parts: list[NDArray[Any]]  # an array for each field
     step: int
     random_seed: int
 
@@ -67,9 +68,9 @@ class _NoScript(Script):
 class GridFunction:
     """Calls a copy of the user's function, and refuses a step that could not be repeated."""
 
-    def __init__(self, copies: Copies, states: States, params: Mapping[str, Number]) -> None:
+    def __init__(self, copies: Copies, states: States, params: Mapping[str, Value]) -> None:
         self._copies, self._states, self._params = copies, states, params
-        self._latest: tuple[_Question, NDArray[Any]] | None = None
+        self._latest: tuple[_Question, list[NDArray[Any]]] | None = None
         self._take_new_copy()
 
     def _new_copy(self) -> RuleFunction:
@@ -79,14 +80,15 @@ class GridFunction:
         self._function, self.is_after_pause = self._new_copy(), True
         self._fingerprint = fingerprint_of(self._function)
 
-    def with_params(self, params: Mapping[str, Number]) -> "GridFunction":
+    def with_params(self, params: Mapping[str, Value]) -> "GridFunction":
         return GridFunction(self._copies, self._states, params)
 
-    def next_grid(self, values: NDArray[Any], step: int, random_seed: int) -> NextGrid:
+    def next_grid(self, parts: list[NDArray[Any]], step: int, random_seed: int) -> NextGrid:
         """Computes a step. After a pause it also repeats the one before, on a fresh copy."""
-        question = _Question(values, step, random_seed)
+        question = _Question(parts, step, random_seed)
         try:
-            _require_exact(values)
+            for values in parts:
+                _require_exact(values)
             dice = states_of()
             result = self._call(self._function, question)
             if not has_fingerprint(self._function, self._fingerprint):
@@ -95,13 +97,13 @@ class GridFunction:
                 if result.took_entropy or states_of() != dice:
                     self._require_no_draw(question)
                 if self.is_after_pause:
-                    self._require_same_result(*self._latest or (question, result.values))
+                    self._require_same_result(*self._latest or (question, result.parts))
         except BaseException as error:
             self._take_new_copy()
             if isinstance(error, BadResult):
                 raise RuleError(f"At step {step:,}: Your rule {error}") from error.__cause__
             raise
-        self._latest, self.is_after_pause = (question, result.values), False
+        self._latest, self.is_after_pause = (question, result.parts), False
         return result
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -111,17 +113,18 @@ class GridFunction:
         if draws(self._new_copy, lambda copy: self._call(copy, question).took_entropy):
             raise BadResult(f"draws from `random` or `numpy.random`. {_USE_RNG}")
 
-    def _require_same_result(self, question: _Question, earlier: NDArray[Any]) -> None:
-        if not np.array_equal(self._call(self._new_copy(), question).values, earlier):
+    def _require_same_result(self, question: _Question, earlier: list[NDArray[Any]]) -> None:
+        if not all(map(np.array_equal, self._call(self._new_copy(), question).parts, earlier)):
             raise BadResult(f"gave two results for one grid. {WHY_TWO_ANSWERS}")
 
     def _call(self, function: RuleFunction, question: _Question) -> NextGrid:
-        cells, step, random_seed = question
+        parts, step, random_seed = question
+        copies = [part.astype(float if part.dtype.kind == "f" else np.int64) for part in parts]
         rng = np.random.Generator(np.random.PCG64(step_key(random_seed, step)))
         unused = rng.bit_generator.state
         try:
             with _NoScript().followed(), CallWatch(is_limited=False) as watch:
-                result = function(cells.astype(np.int64), rng)
+                result = function(*self._states.cells_of(copies), rng)
                 if sys.gettrace() is not watch.hook:
                     raise watch.stop
         except Exception as error:
@@ -129,32 +132,48 @@ class GridFunction:
             raise BadResult(f"raised {type(error).__name__}: {error}{line}") from error
         has_spawned = getattr(rng.bit_generator.seed_seq, "n_children_spawned", 0) > 0
         used_chance = has_spawned or rng.bit_generator.state != unused
-        return NextGrid(self._read(result, cells.shape), used_chance, watch.took_entropy)
+        return NextGrid(self._read(result, parts[0].shape), used_chance, watch.took_entropy)
 
-    def _read(self, result: Any, shape: tuple[int, ...]) -> NDArray[Any]:
-        wanted = f"It must return an array of integers of shape {shape}."
-        if result is None:
-            raise BadResult(f"returned nothing. Is a `return` missing? {wanted}")
-        try:
-            array = np.array(result)
-        except ValueError:
-            raise BadResult(f"returned rows of different lengths. {wanted}") from None
-        if array.shape != shape:
-            raise BadResult(f"returned an array of shape {array.shape}. {wanted}")
-        if array.dtype.kind not in "biu":
-            raise BadResult(f"returned an array of {array.dtype}. {wanted} Try .astype(int).")
-        for value in int(array.min()), int(array.max()):
-            if not self._states.allows(value):
-                raise BadResult(
-                    f"returned a cell of {brief(value)}, which is not a state. "
-                    f"{self._states.limits_in_words}"
-                )
-        _require_exact(array)
-        return array
+    def _read(self, result: Any, shape: tuple[int, ...]) -> list[NDArray[Any]]:
+        states = self._states
+        if states.fields and not (isinstance(result, tuple) and len(result) == len(states.fields)):
+            names = ", ".join(states.field_names)
+            raise BadResult(f"must return a tuple with an array for each field: {names}.")
+        parts = zip(states.numbers_in(result), states.parts, strict=True)
+        return [_read_array(given, part, shape) for given, part in parts]
+
+
+def _read_array(result: Any, states: States, shape: tuple[int, ...]) -> NDArray[Any]:
+    wanted = f"It must return an array of {'numbers' if states.is_real else 'integers'} "
+    wanted += f"of shape {shape}."
+    if result is None:
+        raise BadResult(f"returned nothing. Is a `return` missing? {wanted}")
+    try:
+        array = np.array(result)
+    except ValueError:
+        raise BadResult(f"returned rows of different lengths. {wanted}") from None
+    if array.shape != shape:
+        raise BadResult(f"returned an array of shape {array.shape}. {wanted}")
+    if array.dtype.kind not in ("biuf" if states.is_real else "biu"):
+        reals = " For cells that hold real numbers, say states=float." * (array.dtype.kind == "f")
+        raise BadResult(f"returned an array of {array.dtype}. {wanted}{reals}")
+    if states.is_real:
+        if not (is_finite := np.isfinite(array)).all():
+            place = np.argwhere(~is_finite)[0]
+            cell = cell_name((place - np.array(shape) // 2).tolist())
+            raise BadResult(f"returned {array[tuple(place)]} for cell {cell}. {NOT_FINITE}")
+        return np.asarray(array.astype(float) + 0.0)  # -0.0 equals 0.0, and must act as that does
+    for value in int(array.min()), int(array.max()):
+        if not states.allows(value):
+            raise BadResult(
+                f"returned a cell of {brief(value)}, which is not a state. {states.limits_in_words}"
+            )
+    _require_exact(array)
+    return array
 
 
 def _require_exact(values: NDArray[Any]) -> None:
-    is_wide = values.itemsize > 4
+    is_wide = values.itemsize > 4 and values.dtype.kind != "f"
     if is_wide and max(-int(values.min()), int(values.max())) > 2**EXACT_BITS_OF_A_GRID:
         raise BadResult(_BEYOND_NUMPY)
 
@@ -178,12 +197,12 @@ class WholeGridRule(Rule):
     def needs_edges(self, dims: int, background: int = 0) -> bool:
         return True
 
-    def require_values(self, lowest: int, highest: int) -> None:
-        super().require_values(lowest, highest)
-        if max(-lowest, highest) >= 2**63:
+    def require_values(self, lowest: int, highest: int, field: str | None = None) -> None:
+        super().require_values(lowest, highest, field)
+        if not self.states.part(field).is_real and max(-lowest, highest) >= 2**63:
             raise InputError(
                 f"{self.title} gets its cells as 64-bit integers, and these do not fit."
             )
 
-    def _with_logic_for(self, params: Mapping[str, Number]) -> Self:
+    def _with_logic_for(self, params: Mapping[str, Value]) -> Self:
         return replace(self, function=self.function.with_params(params))

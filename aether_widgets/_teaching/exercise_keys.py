@@ -18,6 +18,7 @@ from typing import Any
 from aether_widgets._base.errors import InputError
 from aether_widgets._base.numbers import describe
 from aether_widgets._rules.custom import NextState
+from aether_widgets._rules.neighbourhood import read_lattice
 from aether_widgets._rules.states import States
 
 KEY_VERSION = 2
@@ -55,9 +56,11 @@ def rule_as_json(rule: Any) -> Any:
     _define("reference", function, definitions)
     stored: dict[str, Any] = {"source": "\n".join(definitions.values())}
     if isinstance(rule, NextState):
+        if not rule.states.is_one_integer or rule.order:
+            raise InputError("That model cannot be checked. Ask for a number that it gives.")
         stored |= {
-            "neighbourhood": rule.neighbourhood,
-            "radius": rule.radius,
+            "neighbourhood": rule.lattice.as_argument,
+            "radius": rule.lattice.radius,
             "states": [rule.states.size, rule.states.names, rule.states.colours],
         }
     return stored
@@ -73,7 +76,9 @@ def rule_from_json(stored: Any) -> Any:
         return names["reference"]
     size, state_names, colours = stored["states"]
     states = States(size, tuple(state_names), tuple(colours))
-    return NextState(names["reference"], stored["neighbourhood"], states, stored["radius"])
+    return NextState(
+        names["reference"], read_lattice(stored["neighbourhood"], stored["radius"]), states
+    )
 
 
 def _define(name: str, value: Any, definitions: dict[str, str]) -> None:

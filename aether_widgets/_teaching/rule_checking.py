@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from aether_widgets._api.explanations import MOST_SHOWN, lines_as_text, tally_in_words
 from aether_widgets._api.grid import Grid
 from aether_widgets._api.run import Run
 from aether_widgets._base.errors import InputError, RuleError
@@ -30,7 +31,7 @@ from aether_widgets._rules.call_watch import quietly, try_call
 from aether_widgets._rules.catalogue import find_rule
 from aether_widgets._rules.custom import Definition, NextState, definition_of
 from aether_widgets._rules.frozen import FrozenFunction
-from aether_widgets._rules.parameters import Number
+from aether_widgets._rules.parameters import Parameter, Value
 from aether_widgets._rules.rule import CellRule, Rule, RuleLike
 from aether_widgets._teaching.answer_checking import Report
 from aether_widgets._teaching.mistakes import FLOATS, Mistake, recognise
@@ -42,7 +43,7 @@ from aether_widgets._teaching.trial_cases import (
 
 _EXAMPLE_STEPS = 10
 _FINITE_SIDE = 21
-_USUAL_ADVICE = "Work that case out on paper. Then follow your function through it, line by line."
+_USUAL_ADVICE = "Work that case out on paper, and find the first line that differs."
 
 _KEPT_CHARACTERS = 1000
 _SHOWN_LINES = 12
@@ -78,6 +79,10 @@ def check_rule(
     at other values too.
     """
     right = find_rule("aether" if against is None else against).cell_by_cell("check_rule")
+    if not right.states.is_one_integer:
+        raise InputError(
+            "check_rule compares integers exactly, so it takes no reals and no fields."
+        )
     if right.title == "<lambda>":
         right = replace(right, title="the right rule")
     if not callable(rule):
@@ -120,13 +125,18 @@ def _of_the_same_kind(function: RuleFunction, right: CellRule) -> CellRule:
     """Makes a rule of the student's function, with the right rule's neighbours and states."""
     if isinstance(function, Definition):
         marked = function.rule().cell_by_cell("check_rule")
-        if marked.neighbourhood != right.neighbourhood and right.dims != 1:
-            raise RuleError(f"{right.title} needs neighbourhood={right.neighbourhood!r}.")
-        if marked.radius != right.radius:
-            raise RuleError(f"{right.title} needs radius={right.radius}.")
+        if marked.lattice.given != right.lattice.given and right.dims != 1:
+            raise RuleError(f"{right.title} needs neighbourhood={right.lattice.as_argument!r}.")
+        if marked.lattice.radius != right.lattice.radius:
+            raise RuleError(f"{right.title} needs radius={right.lattice.radius}.")
     definition = definition_of(function.function if isinstance(function, Definition) else function)
     if not right.shares:
-        definition = NextState(definition.function, right.neighbourhood, right.states, right.radius)
+        definition = NextState(
+            definition.function,
+            right.lattice,
+            right.states,
+            "random" if right.takes_turns else None,
+        )
     return definition.rule().cell_by_cell()
 
 
@@ -134,11 +144,14 @@ def _compare_at_all_values(student: CellRule, right: CellRule, negative: bool) -
     """Compares at the right rule's defaults, and then with each shared parameter changed."""
     shared = {name: value for name, value in right.params.items() if name in student.params}
     for name, due in shared.items():
-        if not math.isclose(found := student.params[name], due):
+        found = student.params[name]
+        if found != due and (
+            isinstance(found, str) or isinstance(due, str) or not math.isclose(found, due)
+        ):
             return Report(False, f"Not yet. The default of {name} should be {due}, not {found}.")
     report = _compare(student, right, negative)
     for name, default in shared.items() if report.ok else ():
-        for value in _other_values(default):
+        for value in _other_values(next(each for each in right.parameters if each.name == name)):
             theirs, ours = (rule.with_params({name: value}) for rule in (student, right))
             with suppress(RuleError):  # the right rule itself cannot take that value
                 if not (failure := _compare(theirs, ours, negative, with_a_run=False)):
@@ -150,8 +163,13 @@ def _compare_at_all_values(student: CellRule, right: CellRule, negative: bool) -
     return report
 
 
-def _other_values(default: Number) -> list[Number]:
-    """One on each side. A probability stays one."""
+def _other_values(parameter: Parameter) -> list[Value]:
+    """Of a number, one on each side. A probability stays one."""
+    default = parameter.value
+    if isinstance(default, str):
+        return [choice for choice in parameter.choices if choice != default]
+    if isinstance(default, bool):
+        return [not default]
     if isinstance(default, int):
         return [default + 1, *([default - 1] if default else [])]
     return [default / 2, (default + 1) / 2 if 0 <= default < 1 else default * 1.5]
@@ -168,6 +186,7 @@ def _compare(student: CellRule, right: CellRule, negative: bool, with_a_run: boo
         wrong = [case for case in cases if not are_alike(given[case], due[case])]
         smallest = _smallest(wrong[0], student, right) if wrong else None
         actual = student.logic.answer(smallest) if smallest else ()
+        lines = _lines_for(student, smallest, actual) if smallest else ""
     except RuleError as error:
         return _broken(error, right)
     step, cell, in_a_run = (
@@ -185,6 +204,7 @@ def _compare(student: CellRule, right: CellRule, negative: bool, with_a_run: boo
         f"Not yet: your rule differs from {right.title} on {len(wrong):,} of {len(cases):,} "
         f"neighbourhoods.\nThe smallest found is a cell that holds {_state_name(right, value)}:",
         _side_by_side(right, smallest, actual),
+        lines,
         in_a_run,
         _advice(mistake) or _USUAL_ADVICE,
     ]
@@ -193,6 +213,17 @@ def _compare(student: CellRule, right: CellRule, negative: bool, with_a_run: boo
     return Report(
         False, message, key, value, around, _reported(expected), _reported(actual), step, cell
     )
+
+
+def _lines_for(student: CellRule, case: Case, answer: Answer) -> str:
+    """Recording its path first shows a comparison with a state's name, which is an error."""
+    if (paths := student.paths(len(case) - 1, 0)) and max(map(abs, case)) <= paths.ceiling:
+        paths.learn(case, answer)
+    lines = lines_as_text(student.logic.account(case, draw=0).lines)
+    heading = (
+        "One way that your function goes:" if isinstance(answer, Odds) else "Your function ran:"
+    )
+    return "\n".join([heading, *lines]) if lines else ""
 
 
 def _reported(answer: Answer) -> Outcome | dict[Outcome, float]:
@@ -291,6 +322,7 @@ def _side_by_side(right: CellRule, case: Case, actual: Answer) -> str:
         rows["should be given"] = tuple(map(digits, due))
         rows["your rule gives"] = tuple(map(digits, actual))
     table = text_table([[label, *row] for label, row in rows.items()], has_row_names=True)
+    table = [tally_in_words(case[1:], right.states)] if len(case) > 1 + MOST_SHOWN else table
     lines = [f"    {line}" for line in table]
     return "\n".join(lines + verdict)
 

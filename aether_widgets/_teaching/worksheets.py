@@ -11,7 +11,7 @@ from aether_widgets._api.grid import Grid
 from aether_widgets._api.run import Run
 from aether_widgets._base.arguments import as_integer, as_integers
 from aether_widgets._base.errors import InputError
-from aether_widgets._base.numbers import digits
+from aether_widgets._base.numbers import cell_name, digits
 from aether_widgets._files.disk import FilePath, write_text
 from aether_widgets._rules.catalogue import find_rule
 from aether_widgets._rules.neighbourhood import MOORE
@@ -59,6 +59,7 @@ class Worksheets:
         seeds: Iterable[int] | None = None,
     ) -> None:
         found = find_rule(rule)
+        found.require_numbers_in_squares("A worksheet")
         self._rule, self._steps = found, as_integer(steps, "steps", 1, _MOST_STEPS)
         if isinstance(students, str):
             raise InputError('students must be a number, or a list of names like ["A", "B"].')
@@ -151,7 +152,9 @@ class Worksheets:
         """As far as a value could have travelled, so that the size gives nothing away."""
         if self._rule.shares:
             return max(1, grid.step, *grid._cells.reach)
-        travelled = 0 if grid._cells.edges else grid.step * self._rule.cell_by_cell().radius
+        travelled = (
+            0 if grid._cells.edges else grid.step * self._rule.lattice.neighbours(grid.dims).reach
+        )
         return _PATTERN_SHAPES[grid.dims][0] // 2 + travelled
 
     def _document(self, solved: bool) -> str:
@@ -199,9 +202,12 @@ def _pattern_run(rule: Rule, seed: int) -> Run:
 
 
 def _neighbours_in_words(rule: CellRule) -> str:
-    sides = "the eight around it" if rule.neighbourhood == MOORE else "up, down, left and right"
-    if rule.radius > 1:
-        sides = f"the {len(rule.neighbours_in(2))} within {rule.radius} cells of it"
+    given, radius = rule.lattice
+    if not isinstance(given, str):
+        return f"A cell's neighbours lie at the offsets {', '.join(map(cell_name, given))}."
+    sides = "the eight around it" if given == MOORE else "up, down, left and right"
+    if radius > 1:
+        sides = f"the {len(rule.neighbours_in(2))} within {radius} cells of it"
     return f"A cell's neighbours are {'left and right' if rule.dims == 1 else sides}."
 
 

@@ -11,7 +11,7 @@ from typing import Protocol
 import numpy as np
 
 from aether_widgets._engine.storage.cells import Cells
-from aether_widgets._engine.storage.integers import PYTHON_INTS, Array
+from aether_widgets._engine.storage.integers import Array
 
 _OVERHEAD = 1000  # the Python objects around each array
 _MAPPED_BYTES = 32_768
@@ -82,10 +82,10 @@ def whole(cells: Cells) -> Kept:
 
 
 def compressed(cells: Cells) -> Kept:
-    """Python's integers stay as they are."""
+    """Python's integers, reals and fields stay as they are."""
     if cells.odometer:
         return _WithOdometer(cells, cells.odometer, compressed)
-    return Whole(cells) if cells.values.dtype == PYTHON_INTS else Compressed(cells)
+    return Compressed(cells) if cells.values.dtype.kind == "i" else Whole(cells)
 
 
 def _in_own_pages(values: Array) -> Array:
@@ -94,7 +94,7 @@ def _in_own_pages(values: Array) -> Array:
     On the heap, thinning leaves holes that later, larger grids do not fit in, and the process
     would keep more memory than the budget allows.
     """
-    if values.nbytes < _MAPPED_BYTES or values.dtype == PYTHON_INTS:
+    if values.nbytes < _MAPPED_BYTES or values.dtype.hasobject:
         return values
     try:
         pages = mmap.mmap(-1, values.nbytes, access=mmap.ACCESS_COPY)

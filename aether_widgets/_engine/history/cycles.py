@@ -22,8 +22,8 @@ class CycleWatch:
     stretch compared doubles each time, so every period is found in the end.
     """
 
-    def __init__(self, sparsity: int) -> None:
-        self._sparsity = sparsity
+    def __init__(self) -> None:
+        self.sparsity = 1
         self._anchor: tuple[int, Cells] | None = None
 
     def next_stop(self, step: int) -> int:
@@ -31,7 +31,7 @@ class CycleWatch:
         if self._is_watched(step + 1):
             return step + 1
         next_power = 1 << step.bit_length()
-        return max(2 * self._sparsity, next_power)
+        return max(2 * self.sparsity, next_power)
 
     def repeat_at(self, step: int, cells: Callable[[], Cells]) -> Cycle | None:
         """A cycle that this step closes, though its start or its period may not be the least."""
@@ -47,7 +47,7 @@ class CycleWatch:
 
     def _is_watched(self, step: int) -> bool:
         power = _power_below(step)
-        return power >= 2 * self._sparsity and step - power <= power // self._sparsity
+        return power >= 2 * self.sparsity and step - power <= power // self.sparsity
 
 
 def narrow_down(

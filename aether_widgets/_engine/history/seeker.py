@@ -10,7 +10,6 @@ from aether_widgets._base.work import Progress, Work
 from aether_widgets._engine.history.checkpoints import Checkpoints, Kept
 from aether_widgets._engine.history.cycles import Cycle, CycleWatch, narrow_down
 from aether_widgets._engine.setup import Setup
-from aether_widgets._engine.stepping.answer_table import AnswerTables
 from aether_widgets._engine.stepping.steppers import Stepper, make_stepper
 from aether_widgets._engine.storage.cells import Cells
 from aether_widgets._engine.storage.integers import MEMORY_LIMIT
@@ -41,13 +40,11 @@ class Seeker:
         self.final_step: int | None = None
         self.cycle: Cycle | None = None
         self.has_met_chance = False
-        self._tables = AnswerTables(setup)
         self._checkpoints = Checkpoints(setup.first_cells, cache_bytes)
         self._first_repeat: Cycle | None = None  # as the watch saw it, before it is narrowed down
         self._spare_steppers: list[Stepper] = []  # at most one; a list, to be taken atomically
         # A single source under a built-in rule only moves outward, so it never cycles.
-        sparsity = 1 if setup.rule.is_custom else 16
-        self._watch = None if isinstance(setup.first_cells, Wedge) else CycleWatch(sparsity)
+        self._watch = None if isinstance(setup.first_cells, Wedge) else CycleWatch()
 
     @property
     def reached(self) -> int:
@@ -142,7 +139,7 @@ class Seeker:
     def stepper_from(self, step: int, cells: Cells) -> Stepper:
         self.setup.rule.note_pause()
         limit = self.memory_limit
-        return make_stepper(self.setup, cells, step, limit, self._may_share, self._tables)
+        return make_stepper(self.setup, cells, step, limit, self._may_share)
 
     def kept_at(self, step: int) -> Kept | None:
         return self._checkpoints.kept_at(step)
@@ -160,7 +157,7 @@ class Seeker:
 
     def release(self) -> None:
         """Frees the working buffers, and all checkpoints but the furthest."""
-        self._spare_steppers, self._tables = [], AnswerTables(self.setup)
+        self._spare_steppers = []
         self._checkpoints.clear()
 
     def earliest_like(self, step: int) -> int:
@@ -196,6 +193,10 @@ class Seeker:
             if repeat and (target is None or target > repeat.start + repeat.period):
                 return
             watch = None if repeat else self._watch
+            if watch:  # `find_end` gives up on a model, which must not hide a long period
+                rule = self.setup.rule
+                seldom_repeats = self.has_met_chance or rule.states.has_reals
+                watch.sparsity = 16 if rule.shares or seldom_repeats or not rule.own else 1
             stops = [target, watch.next_stop(stepper.step) if watch else None]
             stop = min((stop for stop in stops if stop is not None), default=2 * stepper.step + 1)
             if (yield from self._advance(stepper, stop, _is_far(stepper.step, target))):
@@ -247,10 +248,10 @@ class Seeker:
                     f"of {brief(background)} it may never stop. {error.problem}"
                 )
             raise
+        self.has_met_chance |= stepper.met_chance
         if is_at_rest:
             self.final_step = stepper.step
             return True
-        self.has_met_chance |= stepper.met_chance
         seconds, is_long_seek = time.perf_counter() - began, is_far and stepper.step < stop
         self._checkpoints.pass_by(
             stepper.step, partial(_checkpoint_of, stepper), seconds, is_long_seek

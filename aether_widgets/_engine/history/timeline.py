@@ -6,7 +6,7 @@ from aether_widgets._base.work import Work
 from aether_widgets._engine.history.checkpoints import Kept
 from aether_widgets._engine.history.seeker import Seeker
 from aether_widgets._engine.setup import make_setup
-from aether_widgets._engine.stepping.plain_steppers import given_in_one_step
+from aether_widgets._engine.stepping.gifts import given_in_one_step
 from aether_widgets._engine.storage.box import Box
 from aether_widgets._engine.storage.cells import Cells
 from aether_widgets._rules.rule import RuleLike

@@ -4,9 +4,8 @@ from typing import Protocol
 
 from aether_widgets._base.work import Work
 from aether_widgets._engine.setup import Setup
-from aether_widgets._engine.stepping.answer_table import AnswerTables
 from aether_widgets._engine.stepping.array_stepper import ArrayStepper
-from aether_widgets._engine.stepping.plain_steppers import (
+from aether_widgets._engine.stepping.box_steppers import (
     SharingStepper,
     StateStepper,
     WholeGridStepper,
@@ -33,7 +32,7 @@ class Stepper(Protocol):
 
 
 def make_stepper(
-    setup: Setup, cells: Cells, step: int, memory_limit: int, may_share: bool, tables: AnswerTables
+    setup: Setup, cells: Cells, step: int, memory_limit: int, may_share: bool
 ) -> Stepper:
     """With `may_share`, a large grid may be stepped on several cores."""
     if (stepping := setup.stepping) and _suits_blocks(stepping.form, cells):
@@ -42,7 +41,7 @@ def make_stepper(
     if isinstance(setup.rule, WholeGridRule):
         return WholeGridStepper(setup.rule.function, setup, cells, step, memory_limit)
     kind = SharingStepper if setup.rule.shares else StateStepper
-    return kind(tables, setup, cells, step, memory_limit)
+    return kind(setup, cells, step, memory_limit)
 
 
 def _suits_blocks(form: ArrayForm, cells: Cells) -> bool:

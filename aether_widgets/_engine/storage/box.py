@@ -12,6 +12,8 @@ from aether_widgets._engine.storage.integers import (
     Array,
     exact_plus,
     exact_sum,
+    is_real,
+    kept_where,
     may_have_wrapped,
     narrowed,
     peak_of,
@@ -44,7 +46,12 @@ class Box(Cells):
 
     @cached_property
     def total(self) -> int:
-        return exact_sum(self.values)
+        total: int = exact_sum(self.part().values)
+        return total
+
+    def part(self, field: str | None = None) -> "Box":
+        names = self.values.dtype.names
+        return Box(self.values[field or names[0]], self.corner, self.edges) if names else self
 
     @cached_property
     def nbytes(self) -> int:
@@ -55,8 +62,7 @@ class Box(Cells):
         for x, corner, side in zip(coordinates, *self.bounds, strict=True):
             indices.append(np.clip(x - corner, 0, side - 1))
             inside = inside & (indices[-1] == x - corner)
-        found: Array = self.values[tuple(indices)] * inside
-        return found
+        return kept_where(inside, self.values[tuple(indices)])
 
     def block(self, corner: Point, shape: Point) -> Array:
         result = np.zeros(shape, self.values.dtype)
@@ -71,11 +77,11 @@ class Box(Cells):
         return result
 
     def counts(self) -> dict[int, int]:
-        low, high = self.extremes
-        if high - low < _FEW_VALUES:  # far quicker than sorting
-            found = {n: int(np.count_nonzero(self.values == n)) for n in range(low, high + 1)}
+        (low, high), held = self.extremes, self.part().values
+        if high - low < _FEW_VALUES and not is_real(held):  # far quicker than sorting
+            found = {n: int(np.count_nonzero(held == n)) for n in range(low, high + 1)}
             return {value: count for value, count in found.items() if count}
-        values, counts = np.unique(self.values, return_counts=True)
+        values, counts = np.unique(held, return_counts=True)
         return dict(zip(values.tolist(), counts.tolist(), strict=True))
 
     def count_differences(self, other: Self) -> int:

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,12 +18,15 @@ from aether_widgets._base.numbers import brief
 from aether_widgets._engine.storage.integers import (
     Array,
     DType,
+    extremes_of,
     peak_of,
     raised,
     require_memory,
     widened,
 )
 from aether_widgets._engine.storage.layout import Layout
+from aether_widgets._rules.neighbourhood import Lattice
+from aether_widgets._rules.states import cell_type
 
 Point = tuple[int, ...]
 MAX_DIMS = 5
@@ -57,6 +60,7 @@ class Cells(ABC):
     edges: str | None = None
     background = 0  # what the cells beyond `bounds` hold: see `OnBackground`
     stepped_as: DType | None = None  # the type that they came out of, so stepping can go on in it
+    lattice: Lattice | None = None  # that they bring as a seed for a sharing rule
     odometer: "Cells | None" = None  # all that each cell has given so far, where that is counted
 
     @property
@@ -95,14 +99,18 @@ class Cells(ABC):
     def lay_out(self, lanes: int, margin: int, bytes_per_cell: int, limit: int) -> "LaidOutCells":
         """Arranges the cells for stepping, with `margin` cells of room to grow."""
 
+    def part(self, field: str | None = None) -> "Cells":
+        """The cells of one field. `total` and the like are those of the first."""
+        return self
+
     @cached_property
     def extremes(self) -> tuple[int, int]:
         """The lowest and highest value within `bounds`."""
-        return int(self.values.min()), int(self.values.max())
+        return extremes_of(self.part().values)
 
     @cached_property
     def peak(self) -> int:
-        return peak_of(self.values)
+        return peak_of(self.part().values)
 
     @property
     def is_among_zeros(self) -> bool:
@@ -158,7 +166,8 @@ class Cells(ABC):
         return tuple(c - pad for c in corner), tuple(n + 2 * pad for n in shape)
 
     def equals(self, other: "Cells", memory_limit: int) -> bool:
-        if (self.bounds, self.background) != (other.bounds, other.background):
+        forms = ((c.bounds, c.background, c.values.dtype.names) for c in (self, other))
+        if operator.ne(*forms):
             return False
         if self.background:
             return self.excess.equals(other.excess, memory_limit)
@@ -175,18 +184,17 @@ class Cells(ABC):
         """False beyond the edge of a finite grid."""
         return not self.edges or self.spans(point)
 
-    def value(self, point: Point) -> int:
-        return (
-            int(self.at([np.array([x]) for x in point])[0])
-            if self.spans(point)
-            else self.background
-        )
+    def value(self, point: Point) -> Any:
+        """What a cell holds, as a rule gets it."""
+        if not self.spans(point) and self.values.dtype.kind in "iO":
+            return self.background
+        return _as_given(self.at([np.array([x]) for x in point]))
 
-    def value_seen(self, point: Point) -> int:
+    def value_seen(self, point: Point) -> Any:
         """Like `seen_at`, for one cell."""
         if self.is_among_zeros:
             return self.value(point)
-        return int(self.seen_at([np.array([x]) for x in point])[0])
+        return _as_given(self.seen_at([np.array([x]) for x in point]))
 
     def seen_at(self, coordinates: Sequence[Array]) -> Array:
         """Like `at`, but beyond a finite edge it gives what the cells inside see there."""
@@ -198,6 +206,11 @@ class Cells(ABC):
                 for x, c, n in zip(coordinates, *self.bounds, strict=True)
             ]
         )
+
+
+def _as_given(one_cell: Array) -> Any:
+    [held], names = one_cell.tolist(), one_cell.dtype.names
+    return cell_type(names)._make(held) if names else held
 
 
 class OnBackground(Cells):
@@ -338,6 +351,20 @@ class Section:
         if any(self.down) and self.down.index(1) > self.right.index(1):
             return block.reshape(columns, rows).T  # a block's axes are in ascending order
         return block.reshape(rows, columns)
+
+
+class Honeycomb(Section):
+    """A rectangle of hexagons as they are drawn. Its columns are counted along row 0."""
+
+    def cell(self, row: Any, column: Any) -> Point:
+        row = self.corner[0] + row
+        return row, self.corner[1] + column + (row + 1) // 2
+
+    def coordinates(self) -> tuple[Array, ...]:
+        return tuple(map(np.asarray, self.cell(*np.ogrid[: self.shape[0], : self.shape[1]])))
+
+    def values(self, cells: Cells) -> Array:
+        return cells.at(self.coordinates())
 
 
 @dataclass(frozen=True, eq=False)

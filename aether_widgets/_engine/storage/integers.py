@@ -1,6 +1,11 @@
-"""Integer arrays of any width: machine types up to 64 bits, Python integers beyond."""
+"""Integer arrays of any width: machine types up to 64 bits, Python integers beyond.
+
+A model's cells may be reals, which these functions pass through. If they have several fields, the
+array has a structured type, and each field is one of its *parts*.
+"""
 
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -23,9 +28,43 @@ def maximum_of(dtype: DType) -> int:
     return (1 << (8 * dtype.itemsize - 1)) - 1
 
 
+def is_real(values: Array) -> bool:
+    return values.dtype.kind == "f"
+
+
+def parts_of(values: Array) -> list[Array]:
+    return [values[name] for name in values.dtype.names or ()] or [values]
+
+
+def joined(parts: Sequence[Array], names: Sequence[str]) -> Array:
+    """The inverse of `parts_of`. With no names there is one part."""
+    if not names:
+        return parts[0]
+    kinds = [(name, part.dtype) for name, part in zip(names, parts, strict=True)]
+    whole = np.empty(parts[0].shape, kinds)
+    for name, part in zip(names, parts, strict=True):
+        whole[name] = part
+    return whole
+
+
+def kept_where(mask: Array, values: Array) -> Array:
+    """The values, with empty cells elsewhere."""
+    return np.where(mask, values, np.zeros((), values.dtype))
+
+
+def is_occupied(values: Array) -> Array:
+    return np.asarray(values != np.zeros((), values.dtype))
+
+
+def extremes_of(values: Array) -> tuple[Any, Any]:
+    """As Python's own numbers."""
+    kind = float if is_real(values) else int
+    return kind(values.min()), kind(values.max())
+
+
 def peak_of(values: Array) -> int:
     """The largest magnitude."""
-    return max(int(values.max()), -int(values.min())) if values.size else 0
+    return max(map(abs, extremes_of(values))) if values.size else 0
 
 
 def type_holding(peak: int) -> DType:
@@ -34,11 +73,17 @@ def type_holding(peak: int) -> DType:
 
 def narrowed(values: Array) -> Array:
     """A copy in the smallest type that holds the values."""
-    return values.astype(type_holding(peak_of(values)))
+    if names := values.dtype.names:
+        return joined(list(map(narrowed, parts_of(values))), names)
+    return values.astype(float if is_real(values) else type_holding(peak_of(values)))
 
 
 def widened(values: Array, headroom: int = 1) -> Array:
     """A copy in int64, or in Python ints if `headroom` times the peak would not fit."""
+    if names := values.dtype.names:
+        return joined(list(map(widened, parts_of(values))), names)
+    if is_real(values):
+        return values.astype(float)
     if values.dtype != PYTHON_INTS and values.itemsize < 4:
         return values.astype(np.int64)
     lowest, highest = int(values.min(initial=0)), int(values.max(initial=0))
@@ -75,7 +120,10 @@ def exact_plus(values: Array, others: Array, times: int = 1) -> Array:
     return total
 
 
-def exact_sum(values: Array) -> int:
+def exact_sum(values: Array) -> Any:
+    if is_real(values):
+        with np.errstate(over="ignore"):
+            return float(values.sum())
     fits = peak_of(values) * values.size < 2**63
     return int(values.sum(dtype=np.int64 if fits else object))
 
@@ -85,8 +133,8 @@ def cell_bytes(dtype: DType, peak: int) -> int:
 
 
 def stored_bytes(values: Array) -> int:
-    peak = peak_of(values) if values.dtype == PYTHON_INTS else 0
-    return values.size * cell_bytes(values.dtype, peak)
+    peaks = ((part, peak_of(part) if part.dtype == PYTHON_INTS else 0) for part in parts_of(values))
+    return sum(part.size * cell_bytes(part.dtype, peak) for part, peak in peaks)
 
 
 def require_memory(needed: int, limit: int | None, what: str) -> None:

@@ -14,14 +14,18 @@ from aether_widgets._engine.storage.integers import (
     MACHINE_TYPES,
     PYTHON_INTS,
     Array,
+    is_real,
+    joined,
     narrowed,
+    parts_of,
     peak_of,
     require_memory,
+    stored_bytes,
     type_holding,
 )
 from aether_widgets._engine.storage.wedge import Wedge
 
-_LENGTH = np.dtype("<i4")
+_LENGTH, _REAL = np.dtype("<i4"), np.dtype("<f8")
 _VARIOUS = 0  # in place of the bytes for each value
 _OBJECT_BYTES = 44
 _SAVING = "Opening this run again"
@@ -65,11 +69,22 @@ def unpack_cells(entry: dict[str, Any], data: bytes, like: Cells, memory_limit: 
 
 def pack_array(values: Array, memory_limit: int) -> tuple[dict[str, Any], bytes]:
     require_memory(_bytes_in_memory(values), memory_limit, _SAVING)
-    size, data = pack_integers(values)
-    return {"shape": values.shape, "bytes": size}, data
+    entry, data = pack_values(values)
+    return {"shape": values.shape, **entry}, data
 
 
-def pack_integers(values: Array) -> tuple[int, bytes]:
+def pack_values(values: Array) -> tuple[dict[str, Any], bytes]:
+    if names := values.dtype.names:
+        packed = dict(zip(names, map(pack_values, parts_of(values)), strict=True))
+        fields = {name: entry | {"length": len(data)} for name, (entry, data) in packed.items()}
+        return {"fields": fields}, b"".join(data for _, data in packed.values())
+    if is_real(values):
+        return {"real": True}, values.astype(_REAL).tobytes()
+    size, data = _pack_integers(values)
+    return {"bytes": size}, data
+
+
+def _pack_integers(values: Array) -> tuple[int, bytes]:
     """The bytes for each value, and the values in little-endian two's complement.
 
     Beyond 64 bits each value has a length of its own, so that one giant does not widen them all.
@@ -86,10 +101,25 @@ def pack_integers(values: Array) -> tuple[int, bytes]:
 
 def unpack_array(entry: dict[str, Any], data: bytes, memory_limit: int) -> Array:
     shape = as_integers(entry["shape"], "shape", lowest=1)
-    values = unpack_integers(data, entry["bytes"], memory_limit)
+    values = _unpack_values(entry, data, memory_limit)
     if len(shape) > MAX_DIMS or math.prod(shape) != values.size:
         raise InputError("the shape of a grid does not match its cells")
     return values.reshape(shape)
+
+
+def _unpack_values(entry: dict[str, Any], data: bytes, memory_limit: int) -> Array:
+    if "fields" in entry:
+        stream, fields = io.BytesIO(data), dict(entry["fields"])
+        parts = [
+            _unpack_values(each, stream.read(as_integer(each["length"], "length", 0)), memory_limit)
+            for each in fields.values()
+        ]
+        if len({part.size for part in parts}) != 1 or any(part.dtype.names for part in parts):
+            raise InputError("the fields of a grid do not match")
+        return joined(parts, list(fields))
+    if entry.get("real"):
+        return np.frombuffer(data, _REAL).astype(float)
+    return unpack_integers(data, entry["bytes"], memory_limit)
 
 
 def unpack_integers(data: bytes, size: Any, memory_limit: int) -> Array:
@@ -121,6 +151,8 @@ def _lengths_of(values: Array) -> Array:
 
 def _bytes_in_memory(values: Array) -> int:
     """Once they have been unpacked."""
+    if values.dtype.names or is_real(values):
+        return stored_bytes(values)
     dtype = type_holding(peak_of(values))
     if dtype != PYTHON_INTS:
         return values.size * dtype.itemsize

@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
@@ -17,11 +17,12 @@ from aether_widgets._engine.starts import Seed
 from aether_widgets._engine.storage.cells import MAX_DIMS
 from aether_widgets._engine.storage.integers import exact_array
 from aether_widgets._panel.model.requests import MAX_STEP, Request
-from aether_widgets._pictures.view import View
+from aether_widgets._pictures.view import View, parse_limits
+from aether_widgets._rules.neighbourhood import parse_neighbourhood
 from aether_widgets._rules.parameters import Number, parse_number
 
 LONGEST_QUERY = 7000  # file hosts commonly refuse an address of 8,000 characters
-_OF_A_RUN = "dims", "edges", "shape", "params", "random_seed", "background"
+_OF_A_RUN = "dims", "edges", "shape", "params", "random_seed", "background", "neighbourhood"
 _ANSWERS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
@@ -53,10 +54,12 @@ LINK_PARTS: dict[str, Callable[[str], Any]] = {
         ["seed", "dims", "step", "modulus", "span", "diagonal", "level"], parse_integer
     ),
     "params": _params,
+    "neighbourhood": parse_neighbourhood,
+    "limits": parse_limits,
     "cells": lambda text: [parse_integer(cell) if cell else None for cell in text.split(",")],
     "camera": lambda text: tuple(map(parse_number, text.split(","))),
     **dict.fromkeys(["random_seed", "background"], parse_integer),
-    **dict.fromkeys(["sides", "shape", "limits", "center", "axes", "at"], _integers),
+    **dict.fromkeys(["sides", "shape", "center", "axes", "at"], _integers),
     **dict.fromkeys(["numbers", "wedge", "solid"], _yes_or_no),
 }
 
@@ -85,14 +88,15 @@ def link_query(request: Request, step: int) -> str:
         parts["dims"] = None if setup.dims == 2 else setup.dims
     elif setup.has_example_seed and setup.edges and setup.rule.example_edges:
         pass  # it is large, and comes with the rule
-    elif setup.seed.size > LONGEST_QUERY:
+    elif setup.seed.size > LONGEST_QUERY or not setup.rule.states.is_one_integer:
         raise too_large
     else:
         is_set = setup.start.seed.is_set
         cells = setup.seed if is_set is None else np.where(is_set, setup.seed.astype(object), "")
         parts |= {"sides": cells.shape, "cells": tuple(cells.ravel().tolist())}
     parts |= {"edges": setup.edges, "shape": setup.shape, "step": step}
-    parts |= setup.tuning | view.plain_options()
+    parts |= replace(setup, maker=None).tuning | view.plain_options()
+    parts["neighbourhood"] = setup.chosen_lattice and setup.chosen_lattice.as_text
     written = {name: _as_text(value) for name, value in parts.items() if value is not None}
     query = urlencode(written, safe=",/:")
     try:

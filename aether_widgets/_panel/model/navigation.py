@@ -54,7 +54,9 @@ class Navigator:
             return
         row = window.top + (down + window.rows // 2) * window.stride
         column = window.left + right + window.columns // 2
-        self._player.change_view(center=(row, column), span=min(window.span, MAX_SPAN))
+        self._player.change_view(
+            center=self._projection.center_at(row, column), span=min(window.span, MAX_SPAN)
+        )
 
     def zoom(self, closer: bool, pointer: Sequence[float] | None = None) -> None:
         """Keeps the place under the pointer still, or else centres on the cell being explained."""
@@ -70,7 +72,7 @@ class Navigator:
             column += round((pointer[1] - 0.5 - column) * pull)
         else:
             row, column = self._projection.find(self._player.wanted.cell) or (row, column)
-        center = window.top + row * window.stride, window.left + column
+        center = self._projection.center_at(window.top + row * window.stride, window.left + column)
         self._player.change_view(center=center, span=span)
 
     def reset(self, *options: str) -> None:

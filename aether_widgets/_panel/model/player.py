@@ -163,7 +163,9 @@ class Player:
     def speed(self) -> int:
         """Steps a second."""
         is_short = self.last is not None and self.last <= _SHORT_RUN_STEPS
-        return self._chosen_speed or (2 if is_short else 20)
+        return self._chosen_speed or (
+            2 if is_short else self._shown.request.timelines[0].setup.rule.usual_speed
+        )
 
     # Requests
 

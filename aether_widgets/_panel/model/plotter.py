@@ -1,13 +1,24 @@
 """Keeps the plots of measurements in step with the picture."""
 
+from collections.abc import Callable
 from contextlib import closing
+from numbers import Integral, Real
+from typing import Any
 
+import numpy as np
+
+from aether_widgets._api.grid import Grid, Measures
+from aether_widgets._base.errors import InputError
+from aether_widgets._base.numbers import describe
 from aether_widgets._base.work import Work
+from aether_widgets._engine.history.timeline import Timeline
 from aether_widgets._engine.measurements import Trend
+from aether_widgets._engine.snapshots import Snapshot
+from aether_widgets._engine.storage.cells import Cells
 from aether_widgets._panel.model.driver import Alarm, Job
 from aether_widgets._panel.model.player import Player
 from aether_widgets._panel.model.requests import Response
-from aether_widgets._pictures.plots import Plots, PopulationPlot, has_populations, plots_for
+from aether_widgets._pictures.plots import Plots, has_populations
 from aether_widgets._pictures.scenes import Scene
 
 # Each round measures for a while and then draws. The first is short, so as to follow the slider.
@@ -16,13 +27,13 @@ _REST_IN_PLAY_SECONDS = 0.5  # between rounds, which leaves the CPU to the frame
 
 
 class Plotter:
-    """While it is on, `png` holds the latest plots. A model with named states turns it on."""
+    """While it is on, `svg` holds the latest plots. Measures or named states turn it on."""
 
-    def __init__(self, player: Player) -> None:
-        self._player = player
-        self._png = b""
-        self._is_on = False
-        self._plots: Plots | PopulationPlot | None = None
+    def __init__(self, player: Player, measures: Measures) -> None:
+        self._player, self._measures = player, measures
+        self._svg = b""
+        self._is_on = bool(measures)
+        self._plots: Plots | None = None
         self._rule_seen: str | None = None
         self._trend: Trend | None = None
         self._followed: Response | None = None
@@ -32,8 +43,12 @@ class Plotter:
         player.subscribe(self._follow)
 
     @property
-    def png(self) -> bytes:
-        return self._png
+    def svg(self) -> bytes:
+        return self._svg
+
+    @property
+    def titles(self) -> list[str]:
+        return self._plots.titles if self._plots else []
 
     @property
     def is_on(self) -> bool:
@@ -50,7 +65,7 @@ class Plotter:
 
     def cancel(self) -> None:
         self._stop_round()
-        self._is_on, self._png, self._trend, self._followed = False, b"", None, None
+        self._is_on, self._svg, self._trend, self._followed = False, b"", None, None
 
     def _follow(self) -> None:
         shown = self._player.shown
@@ -61,11 +76,18 @@ class Plotter:
             return
         if self._trend is None or self._trend.timeline is not shown.request.timelines[0]:
             self._stop_round()
-            self._trend, self._plots = Trend(shown.request.timelines[0]), None
-            self._png = self._png if is_same_rule else b""  # or the panel would jump under a slider
+            self._trend, self._plots = self._trend_of(shown.request.timelines[0]), None
+            self._svg = self._svg if is_same_rule else b""  # or the panel would jump under a slider
         if not (self._player.is_playing and self.is_busy):  # play would never let a round end
             self._stop_round()
             self._start_round()
+
+    def _trend_of(self, timeline: Timeline) -> Trend:
+        def measure(step: int, cells: Cells) -> tuple[Any, ...]:
+            grid = Grid(Snapshot.of_step(timeline, step, cells))
+            return tuple(_measured(name, each, grid) for name, each in self._measures.items())
+
+        return Trend(timeline, measure if self._measures else None)
 
     def _stop_round(self) -> None:
         self._next_round.clear()
@@ -92,13 +114,13 @@ class Plotter:
         rows = yield from trend.rows(last, scene.step)
         note = ""
         if trend.measured_to < last:
-            note = f"After step {trend.measured_to:,} these are samples. Measuring every step…"
-        self._plots = self._plots or plots_for(trend.timeline.setup)
-        return self._plots.png(rows, scene.step, scene.cells, note)
+            note = f"Measuring… After step {trend.measured_to:,} these are samples."
+        self._plots = self._plots or Plots(trend.timeline.setup, list(self._measures))
+        return self._plots.svg(rows, scene.step, scene.cells, note)
 
-    def _publish(self, png: bytes) -> None:
+    def _publish(self, svg: bytes) -> None:
         assert self._trend
-        self._png, self._job = png, None
+        self._svg, self._job = svg, None
         if self._trend.measured_to < self._last_step() or self._player.shown is not self._followed:
             self._next_round.set(_REST_IN_PLAY_SECONDS if self._player.is_playing else 0)
         self._player.announce()
@@ -109,3 +131,14 @@ class Plotter:
 
     def _last_step(self) -> int:
         return self._player.last or self._player.furthest
+
+
+def _measured(name: str, measure: Callable[[Grid], Any], grid: Grid) -> int | float:
+    where = f"At step {grid.step:,}, the measure {describe(name)}"
+    try:
+        number = measure(grid)
+    except Exception as error:
+        raise InputError(f"{where} raised {type(error).__name__}: {error}") from error
+    if not isinstance(number, Real | np.bool):
+        raise InputError(f"{where} gave {describe(number)}. Only one number can be plotted.")
+    return int(number) if isinstance(number, Integral | np.bool) else float(number)

@@ -32,7 +32,10 @@ def recipe_for(request: Request, step: int, origin: SeedOrigin | None) -> Recipe
         needs.append(f"Define your function, and name it {own.function_name}.")
 
     seed = origin.code if origin and not origin.file else _written_out(setup)
-    if setup.has_example_seed and setup.edges and setup.rule.example_edges:
+    if setup.maker:
+        seed = setup.maker.name if setup.maker.name.isidentifier() else "my_start"
+        needs.append(f"Define the function that makes your start, and name it {seed}.")
+    elif setup.has_example_seed and setup.edges and setup.rule.example_edges:
         seed = "None"
     elif seed is None and origin:
         seed = origin.code
@@ -46,7 +49,7 @@ def recipe_for(request: Request, step: int, origin: SeedOrigin | None) -> Recipe
     if isinstance(setup.seed, int) and setup.dims != 2:
         options["dims"] = setup.dims
     if setup.edges:
-        options |= {"edges": setup.edges, "shape": setup.shape}
+        options |= {"edges": setup.edges, "shape": setup.arguments()["shape"]}
     options |= setup.tuning
     if timeline.memory_limit != MEMORY_LIMIT:
         options["memory_limit"] = timeline.memory_limit
@@ -66,8 +69,11 @@ def recipe_for(request: Request, step: int, origin: SeedOrigin | None) -> Recipe
 def _written_out(setup: Setup) -> str | None:
     """The seed as Python, or None if that would be too long."""
     values, is_set = setup.seed, setup.start.seed.is_set
-    if isinstance(values, int):
+    if not isinstance(values, np.ndarray):
         return as_typed(values, "**")
+    if not setup.rule.states.is_one_integer:
+        listed = {name: values[name].tolist() for name in values.dtype.names or ()}
+        return repr(listed or values.tolist()) if values.size <= _LISTED_CELLS // 10 else None
     if is_set is None:  # a large array's zeros need not be written, unless they cover a background
         is_set = (values != 0) | bool(setup.background or values.size <= _LISTED_SOURCES)
         if is_set.all():

@@ -16,6 +16,8 @@ import numpy as np
 from aether_widgets._api.examples import PATTERNS, Preset
 from aether_widgets._base.errors import InputError
 from aether_widgets._engine.history.timeline import Timeline
+from aether_widgets._engine.quantities import QUANTITIES
+from aether_widgets._engine.seed_functions import SeedFunction
 from aether_widgets._engine.seeds import random_region
 from aether_widgets._engine.setup import Setup, make_setup
 from aether_widgets._engine.starts import Seed, fits
@@ -31,8 +33,9 @@ from aether_widgets._pictures.view import (
     meaningless_options,
 )
 from aether_widgets._rules.catalogue import find_rule
-from aether_widgets._rules.parameters import Number
+from aether_widgets._rules.parameters import Value
 from aether_widgets._rules.rule import Rule, RuleLike
+from aether_widgets._rules.states import States
 
 _UNDO_STEPS = 200
 _UNDO_BYTES = 32_000_000
@@ -74,6 +77,11 @@ class StartEditor:
         return self._timeline.setup
 
     @property
+    def field(self) -> str | None:
+        """The one that is shown, and so is painted."""
+        return QUANTITIES[self._player.wanted.view.show].field
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._history)
 
@@ -101,8 +109,8 @@ class StartEditor:
         view = _suited(self._player.wanted.view, setup)
         self._show(self._timeline_for(setup), view, self._player.heading_for)
 
-    def set_param(self, name: str, value: Number) -> None:
-        self._retune(params=self.setup.rule.changed_params | {name: value})
+    def set_param(self, name: str, value: Value) -> None:
+        self._retune(params=self.setup.changed_params | {name: value})
 
     def try_another_random_seed(self) -> None:
         self._retune(random_seed=self.setup.random_seed + 1)
@@ -123,7 +131,8 @@ class StartEditor:
         is_pattern: bool = False,
     ) -> None:
         """With `edges`, the seed is a whole finite grid. `rule` never replaces a user's own."""
-        seed = replace(Seed.of(seed, self._timeline.memory_limit), is_pattern=is_pattern)
+        states = States() if rule and not self.setup.rule.is_custom else self.setup.rule.states
+        seed = replace(Seed.of(seed, self._timeline.memory_limit, states), is_pattern=is_pattern)
         setup = self._with_seed(seed, None if self.setup.rule.is_custom else rule, edges)
         if is_pattern and setup.shape and not edges:
             shape = _roomy(setup.shape, max(self.setup.shape or ()))
@@ -136,9 +145,12 @@ class StartEditor:
     def set_dims(self, dims: int) -> None:
         """An array cannot change its dimension, so the rule's example seed takes its place."""
         old = self.setup
-        seed = old.seed if isinstance(old.seed, int) else old.rule.example_seed
+        seed = old.rule.example_seed if old.start.seed.shape else old.seed
         shape = (max(old.shape),) * dims if old.shape else None
         self._begin(self._changed(seed=seed, dims=dims, shape=shape))
+
+    def set_neighbourhood(self, neighbourhood: Any) -> None:
+        self._begin(self._changed(neighbourhood=neighbourhood))
 
     def set_background(self, background: int) -> None:
         self._begin(self._changed(background=background))
@@ -206,22 +218,22 @@ class StartEditor:
         """Goes to the start, and holds the picture's scale so that it keeps still under a brush."""
         wanted = self._player.wanted
         span = span_holding(2 * max(self.setup.first_cells.reach) + 1, wanted.size.area)
-        view = self._chosen_view().without(*_HIDING_VALUES)
+        view = replace(self._chosen_view().without(*_HIDING_VALUES), show=self.field or View.show)
         self._player.go(0, view=view, least_span=wanted.least_span or max(span, _PAINTING_SPAN))
 
     def stop_painting(self) -> None:
         self._player.ask(least_span=0)
 
-    def paint(self, cells: list[Point], value: int | None, is_new_stroke: bool) -> None:
+    def paint(self, cells: list[Point], value: Any, is_new_stroke: bool) -> None:
         """Sets these cells, or with None erases them, so that the background shows.
 
         One Undo takes back a whole stroke. One that changes no cell is no edit.
         """
-        old, first = self.setup, self.setup.true_cells(self.setup.first_cells)
+        old, first = self.setup, self.setup.true_cells(self.setup.first_cells).part(self.field)
         self._stroke_has_changed &= not is_new_stroke
         if all(first.value(cell) == (old.background if value is None else value) for cell in cells):
             return
-        seed = old.start.seed.painted(cells, value, self._timeline.memory_limit)
+        seed = old.start.seed.painted(cells, value, self._timeline.memory_limit, self.field)
         seed = replace(seed, is_pattern=seed.is_pattern or old.has_example_seed)
         self._side_typed_for = (self.typed_side, seed) if self.typed_side else None
         setup = self._changed(seed=seed)
@@ -233,7 +245,7 @@ class StartEditor:
     def toggle(self, cells: list[Point], is_new_stroke: bool) -> None:
         """Paints two states. A whole stroke has the opposite of what its first cell held."""
         if is_new_stroke and cells:
-            self._stroke_value = 1 - self.setup.first_cells.value(cells[0])
+            self._stroke_value = 1 - self.setup.first_cells.part(self.field).value(cells[0])
         self.paint(cells, self._stroke_value, is_new_stroke)
 
     def undo(self) -> None:
@@ -252,7 +264,10 @@ class StartEditor:
         arguments = self.setup.arguments() | changes
         arguments["rule"] = find_rule(arguments["rule"])
         if not arguments["rule"].shares:
-            arguments["background"] = 0
+            arguments |= {"background": 0, "neighbourhood": None}
+        if "seed" in changes and self.setup.maker and "params" not in changes:
+            arguments["params"] = self.setup.rule.changed_params  # the function's go with it
+            arguments["shape"] = changes.get("shape", self.setup.shape)
         return make_setup(**arguments, memory_limit=self._timeline.memory_limit)
 
     def _chosen_view(self) -> View:
@@ -272,7 +287,7 @@ class StartEditor:
         """A chosen start stays if it suits the new rule. An example goes with its rule."""
         old, new = self.setup, find_rule(rule)
         is_same_kind = old.rule.shares == new.shares
-        is_chosen = not old.has_example_seed and not isinstance(old.seed, int)
+        is_chosen = not old.has_example_seed and bool(old.start.seed.shape)
         has_own_example = np.size(new.example_seed) > 1
         if is_chosen or (is_same_kind and not has_own_example):
             for edges in dict.fromkeys([old.edges, old.edges or new.example_edges]):
@@ -281,8 +296,8 @@ class StartEditor:
         dims, edges, shape = new.dims or 2, new.example_edges, None
         if old.shape and not edges and old.edges != old.rule.example_edges:
             edges, shape = old.edges, (max(old.shape + np.shape(new.example_seed)),) * dims
-        seed = new.example_seed
-        return self._changed(rule=new, params={}, seed=seed, dims=dims, edges=edges, shape=shape)
+        space = {"dims": dims, "edges": edges, "shape": shape}
+        return self._changed(rule=new, params={}, seed=new.example_seed, **space)
 
     def _with_seed(
         self, seed: Any, rule: RuleLike | None = None, edges: str | None = None
@@ -290,11 +305,13 @@ class StartEditor:
         """One value keeps its space. An array brings its shape, and a finite grid its edges."""
         edges = edges or (seed.edges if isinstance(seed, Cells) else None) or self.setup.edges
         background = (seed.background if isinstance(seed, Cells) else 0) or self.setup.background
-        seed = Seed.of(seed, self._timeline.memory_limit)
-        if not seed.shape:
+        seed = SeedFunction.of(seed) or Seed.of(
+            seed, self._timeline.memory_limit, self.setup.rule.states
+        )
+        if isinstance(seed, Seed) and not seed.shape:
             return self._changed(seed=seed)
         space = {"dims": None, "edges": edges, "shape": None}
-        under = self.setup.arguments_under(rule) if rule else {}
+        under = replace(self.setup, maker=None).arguments_under(rule) if rule else {}
         return self._changed(**under | space | {"seed": seed, "background": background})
 
     def _resized(self, edges: str, side: int) -> Setup:

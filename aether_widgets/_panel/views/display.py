@@ -9,21 +9,20 @@ from aether_widgets._api.explanations import (
     AnyExplanation,
     arithmetic_html,
     exchanges_of,
+    lines_as_text,
     reason_of,
     result_of,
 )
-from aether_widgets._base.numbers import brief, cell_name, grouped
-from aether_widgets._engine.history.timeline import Timeline
-from aether_widgets._engine.measurements import named_populations, populations_of
+from aether_widgets._base.numbers import cell_name, grouped
 from aether_widgets._engine.quantities import QUANTITIES
 from aether_widgets._engine.storage.cells import Point
 from aether_widgets._panel.model.navigation import Navigator
 from aether_widgets._panel.model.requests import Response
 from aether_widgets._panel.views.controls import Wiring, set_html, styled
 from aether_widgets._panel.views.front_end import Backdrop, Message, Screen
+from aether_widgets._panel.views.status import ending_of, is_the_legend, status_html
 from aether_widgets._pictures.diagrams import overlay_svg
 from aether_widgets._pictures.frames import Painter, Rectangle
-from aether_widgets._pictures.plots import has_populations
 from aether_widgets._pictures.projections import Window
 from aether_widgets._pictures.scenes import Scene, grid_table
 from aether_widgets._pictures.view import View, all_captions
@@ -39,7 +38,7 @@ class Display:
         self.screen = Screen()
         self.status = styled(widgets.HTML(), "status")
         self.hover = styled(styled(widgets.HTML(), "hint"), "hover")
-        self.explanation = widgets.HTML()
+        self.explanation = styled(widgets.HTML(), "why")
         self._navigator, self._painter = Navigator(wiring.player, index), Painter()
         self._backdrop = Backdrop(wiring.player.wanted.size)
         self._brush: Brush | None = None
@@ -65,6 +64,10 @@ class Display:
         self._brush, self.screen.is_painting = brush, brush is not None
 
     @property
+    def is_dark(self) -> bool:
+        return self._backdrop.is_dark
+
+    @property
     def _scene(self) -> Scene:
         return self._player.shown.scenes[self._index]
 
@@ -81,12 +84,12 @@ class Display:
             self._painted = shown, self._backdrop, is_playing
             self._show_frame(shown)
         timeline = shown.request.timelines[self._index]
-        self.status.value = _status_html(self._scene, timeline)
+        self.status.value = status_html(self._scene, timeline, self.is_dark)
         self.hover.value = self._under_pointer()
 
     def _show_frame(self, shown: Response) -> None:
         scene, explanation, size = self._scene, shown.explanations[self._index], shown.request.size
-        frame = self._painter.paint(scene, size, self._backdrop.is_dark)
+        frame = self._painter.paint(scene, size, self.is_dark, has_bar=not is_the_legend(scene))
         self._cell_space, is_playing = frame.cells.place, self._player.is_playing
         is_first = self._index == 0  # it speaks for all the pictures of a panel
         overlay = ""
@@ -100,6 +103,7 @@ class Display:
             serial=self._player.pages.frames_sent,
             paced=is_playing and is_first,
             overlay=overlay,
+            remark="" if self._brush else scene.why_flat,
             captions=[
                 {"text": text, "options": options, "is_default": _is_default(scene.view, options)}
                 for text, options in all_captions(scene.view, scene.cells.dims)
@@ -109,15 +113,21 @@ class Display:
         )
         set_html(
             self.explanation,
-            f'<div class="aw-note">{arithmetic_html(explanation)}</div>' if explanation else "",
+            f'<div class="aw-note" tabindex="0">{arithmetic_html(explanation)}</div>'
+            if explanation
+            else "",
         )
 
     def _announcement(self, explanation: AnyExplanation | None) -> str:
         timeline = self._player.shown.request.timelines[self._index]
-        state = f"Step {self._scene.step:,}. {_ending(timeline, self._scene.step)}".strip()
+        state = f"Step {self._scene.step:,}. {ending_of(timeline, self._scene.step)}".strip()
         parts = [state] if self._index == 0 else []
         if explanation:
-            parts += [result_of(explanation), reason_of(explanation)]
+            parts += [
+                result_of(explanation),
+                reason_of(explanation),
+                *lines_as_text(explanation.lines),
+            ]
         return " ".join(parts)
 
     def _under_pointer(self) -> str:
@@ -132,18 +142,17 @@ class Display:
                 if is_explaining
                 else "Click a cell to see why it changes."
             )
-        rule, value = (
-            self._player.shown.request.timelines[self._index].setup.rule,
-            int(scene.values[place]),
-        )
-        text = f"Cell {cell_name(spot.cell)} holds <b>{grouped(value)}</b>"
-        if rule.states.are_told_by_name:
-            text = f"Cell {cell_name(spot.cell)} is <b>{escape(rule.states.word_for(value))}</b>"
+        states, quantity = scene.snapshot.states, QUANTITIES[scene.view.show]
+        words = states.part(quantity.field).word_for(scene.values.item(place))
+        if states.fields and spot.step == scene.step:
+            words = states.word_for(scene.cells.value(spot.cell))
+        verb = "is" if states.are_told_by_name else "holds"
+        text = f"Cell {cell_name(spot.cell)} {verb} <b>{escape(words)}</b>"
         if spot.step != scene.step:
             text += f" at step {spot.step:,}"
         left_out = scene.left_out()
-        if scene.view.show != View.show and (left_out is None or not left_out[place]):
-            quantity, number = QUANTITIES[scene.view.show], int(scene.numbers[place])
+        if not quantity.is_the_value and (left_out is None or not left_out[place]):
+            number = scene.numbers.item(place)
             text += (
                 f". {escape(quantity.title)}: {quantity.categories.get(number, grouped(number))}"
             )
@@ -153,8 +162,7 @@ class Display:
         if self._pointer is None:
             return None
         (x, y), (left, top, width, height) = self._pointer, self._cell_space
-        window = self._scene.window
-        return int((y - top) * window.rows // height), int((x - left) * window.columns // width)
+        return self._scene.projection.place_at((x - left) / width, (y - top) / height)
 
     def _resize(self, message: Message) -> None:
         self._backdrop = Backdrop.from_message(message)
@@ -182,37 +190,3 @@ class Display:
 
 def _is_default(view: View, options: tuple[str, ...]) -> bool:
     return view.without(*options) == view
-
-
-def _ending(timeline: Timeline, step: int) -> str:
-    if timeline.rests_at(step):
-        return f"at rest since step {timeline.final_step:,}"
-    if timeline.cycle:
-        return f"cycle of period {timeline.cycle.period:,} from step {timeline.cycle.start:,}"
-    return ""
-
-
-def _status_html(scene: Scene, timeline: Timeline) -> str:
-    cells, ending = scene.cells, _ending(timeline, scene.step)
-    badge = f'<span class="aw-badge">{ending}</span>' if ending else ""
-    total, peak, width = map(
-        _figure, ("total", "peak", "width"), (cells.total, cells.peak, cells.width)
-    )
-    # The break depends on the total alone, so that the lines below keep still during play.
-    gap = " " if abs(cells.total) < 10**4 else "<br>"
-    count = f'<span class="aw-count">Step {scene.step:,}</span>'
-    rule = timeline.setup.rule
-    if rule.states.names and has_populations(rule):
-        populations = named_populations(timeline.setup, populations_of(rule, cells))
-        figures = map(_figure, populations, populations.values())
-        return f"{count} {badge}<br>{' '.join(figures)}"
-    if rule.states.size == 2:  # the peak would always be 1
-        return f"{count} {badge}<br>{total} {width}"
-    if cells.background:
-        total = f"{_figure('background', cells.background)} {_figure('excess', cells.total)}"
-        gap = "<br>"
-    return f"{count} {badge}<br>{total}{gap}{peak} {width}"
-
-
-def _figure(name: str, number: int) -> str:
-    return f'<span class="aw-figure">{escape(name)} <b>{brief(number, 42)}</b></span>'

@@ -1,16 +1,15 @@
 """The control panel for one run."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from html import escape
 from typing import Any
 
 import ipywidgets as widgets
-from numpy.typing import ArrayLike
 from traitlets import TraitType
 
-from aether_widgets._api.examples import FRONT_PRESET, PRESETS
-from aether_widgets._api.grid import Grid, as_seed
+from aether_widgets._api.examples import FRONT_PRESET, PRESETS, Preset
+from aether_widgets._api.grid import Grid, Measures, SeedLike, as_seed, checked_measures
 from aether_widgets._api.run import Run, run_of, seed_repr
 from aether_widgets._base.arguments import as_integer, require_choice
 from aether_widgets._base.errors import AetherError, InputError
@@ -38,7 +37,9 @@ from aether_widgets._panel.views.save_controls import DownloadList, SaveSection
 from aether_widgets._panel.views.start_controls import RuleAndSeed, StartSection
 from aether_widgets._panel.views.transport import SavedStepOffer
 from aether_widgets._panel.views.view_controls import PlotPicture, SliceControls, ViewSection
+from aether_widgets._pictures.plots import MOST_MEASURES
 from aether_widgets._pictures.view import make_view, saved_view
+from aether_widgets._rules.parameters import Value
 from aether_widgets._rules.rule import RuleLike
 
 
@@ -47,7 +48,8 @@ class Explorer(PlayingPanel):
 
     It takes the arguments of `Run`, or a `Run`, with the `step` to begin at and the options of
     `draw`. A run that was downloaded from a panel begins as that panel showed it. `ranges` gives
-    the ends of parameters' sliders. `rule`, `seed`, `params`, `random_seed`, `step`, `playing`,
+    the ends of parameters' sliders, or the names in their menus. `measures` maps names to functions
+    of a grid, which are plotted. `rule`, `seed`, `params`, `random_seed`, `step`, `playing`,
     `speed`, `view` and `cell` are observable traits, and an assignment to one has taken effect when
     it returns.
     """
@@ -60,15 +62,17 @@ class Explorer(PlayingPanel):
     def __init__(
         self,
         rule: RuleLike | Run = "aether",
-        seed: ArrayLike | None = None,
+        seed: SeedLike | None = None,
         dims: int | None = None,
         *,
         edges: str | None = None,
         shape: Point | None = None,
         background: int | None = None,
-        params: Mapping[str, float] | None = None,
+        neighbourhood: str | Iterable[Point] | None = None,
+        params: Mapping[str, Value] | None = None,
         random_seed: int = 0,
-        ranges: Mapping[str, tuple[float, float]] | None = None,
+        ranges: Mapping[str, Sequence[Value]] | None = None,
+        measures: Measures | None = None,
         memory_limit: int = MEMORY_LIMIT,
         cache_bytes: int = CACHE_BYTES,
         step: int | None = None,
@@ -80,23 +84,28 @@ class Explorer(PlayingPanel):
                 **example_for(rule, edges) if seed is None else given,
                 dims=dims,
                 shape=shape,
+                neighbourhood=neighbourhood,
                 params=params,
                 background=background,
                 random_seed=random_seed,
                 memory_limit=memory_limit,
                 cache_bytes=cache_bytes,
             )
-        elif any(part is not None for part in (seed, dims, edges, shape, params)) or (
+        elif any(
+            part is not None for part in (seed, dims, edges, shape, neighbourhood, params)
+        ) or (
             (background or 0, random_seed, memory_limit, cache_bytes)
             != (0, 0, MEMORY_LIMIT, CACHE_BYTES)
         ):
             raise InputError(
-                "A Run already has its seed, dims, edges, shape, params, random seed and limits."
+                "A Run already has its seed, space, neighbourhood, params, random seed and limits."
             )
         else:
             run = rule
         self._run, timeline, bookmark = run, run._timeline, run._bookmark
-        self._ranges = read_ranges({} if ranges is None else ranges, timeline.setup.rule)
+        self._ranges = read_ranges({} if ranges is None else ranges, timeline.setup)
+        self._measures = checked_measures(measures, ())
+        as_integer(len(self._measures), "The number of measures to plot", 0, MOST_MEASURES)
         if bookmark:
             step = bookmark.step if step is None else step
             view = view or saved_view(bookmark.view, run.dims).options()
@@ -113,8 +122,7 @@ class Explorer(PlayingPanel):
         """Opens one of `PRESETS`."""
         require_choice(name, "The preset", PRESETS)
         preset = PRESETS[name]
-        start = preset.rule, preset.seed, preset.dims
-        explorer = cls(*start, background=preset.background, step=preset.step, **preset.view)
+        explorer = cls(**_arguments_for(preset))
         explorer._editor.note_preset(preset)
         return explorer
 
@@ -151,10 +159,9 @@ class Explorer(PlayingPanel):
         self._editor.assign_tuning(random_seed=as_integer(random_seed, "random_seed"))
 
     def _model_values(self) -> dict[str, Any]:
-        settings = {
+        return {
             name: getattr(self._run, name) for name in ("rule", "seed", "params", "random_seed")
-        }
-        return settings | super()._model_values()
+        } | super()._model_values()
 
     def _renew_rule(self, _: int, rule: RuleLike) -> None:
         self._editor.renew_rule(rule)
@@ -180,7 +187,10 @@ class Explorer(PlayingPanel):
         wiring, editor, transport = self._wiring, self._editor, self._transport
         self._player.subscribe(self._follow_run)
         [display] = self._displays
-        plotter, downloads = Plotter(self._player), Downloads(self._player, self._script.download)
+        plotter, downloads = (
+            Plotter(self._player, self._measures),
+            Downloads(self._player, self._script.download),
+        )
         choice, slices = RuleAndSeed(wiring, editor), SliceControls(wiring)
         sections = FoldedSections(
             wiring,
@@ -194,23 +204,28 @@ class Explorer(PlayingPanel):
         renewal = RuleRenewal(lambda: [editor.setup.rule], self._renew_rule, wiring.act)
         self._when_closed.callback(renewal.close)
         wiring.follow(renewal.follow_rules)
-        plots = PlotPicture(wiring, plotter).image
-        stage = [transport.timeline, display.screen, display.hover, plots]
+        plots = PlotPicture(wiring, plotter, lambda: display.is_dark).image
+        messages = [*offers, transport.messages, DownloadList(wiring, downloads).box]
+        parameters = ParameterControls(wiring, editor, self._ranges).box
+        choices = [transport.speed, choice.rule, choice.seed.box, parameters, slices.box]
+        watched = [
+            styled(widgets.VBox([plots, display.explanation, choice.in_words]), "watched"),
+            styled(widgets.VBox(messages), "messages"),
+        ]
+        stage = [transport.timeline, display.screen, display.status, display.hover]
         side = [
             transport.buttons,
-            *(styled(part, "choosing") for part in (transport.speed, choice.rule, choice.seed.box)),
-            ParameterControls(wiring, editor, self._ranges).box,
-            slices.box,
-            display.status,
-            *offers,
-            styled(transport.messages, "messages"),
-            DownloadList(wiring, downloads).box,
-            display.explanation,
+            styled(widgets.VBox(choices), "choices"),
             sections.headings,
             sections.contents,
+            styled(widgets.VBox(watched), "watch"),
         ]
         columns = [styled(widgets.VBox(stage), "stage"), styled(widgets.VBox(side), "side")]
         self._lay_out(renewal.box, styled(widgets.HBox(columns), "columns"))
+
+
+def _arguments_for(preset: Preset) -> dict[str, Any]:
+    return {name: value for name, value in vars(preset).items() if name != "view"} | {**preset.view}
 
 
 class LinkedExplorer(Explorer):
@@ -233,6 +248,5 @@ class LinkedExplorer(Explorer):
 
     def _open_preset(self) -> None:
         preset = PRESETS[FRONT_PRESET]
-        start = preset.rule, preset.seed, preset.dims
-        super().__init__(*start, background=preset.background, step=preset.step, **preset.view)
+        super().__init__(**_arguments_for(preset))
         self._editor.note_preset(preset)

@@ -68,16 +68,16 @@ class Screen(Scripted):
 
     def show(self, frame: Frame, scene: Scene, density: float, **extras: Any) -> None:
         """`density` is the frame's pixels for each CSS pixel."""
-        tiles = (frame.cells, frame.colour_bar)
         self.frame = {
             "size": frame.size,
             "density": density,
             "tiles": [
                 {"png": png_of(compact_picture(colours)), "place": place}
-                for colours, place in tiles
+                for colours, place in frame.tiles
             ],
             "marks": frame_svg(frame),
             "window": scene.window._asdict(),
+            "is_hexagonal": scene.snapshot.is_hexagonal,
             "step": scene.step,
             "label": ". ".join(filter(None, (scene.title, scene.subtitle))),
             **extras,

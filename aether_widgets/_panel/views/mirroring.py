@@ -72,4 +72,6 @@ def model_trait(name: str) -> Callable[[Setter], Any]:
 
 
 def _is_same(old: Any, new: Any) -> bool:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old.keys() == new.keys() and all(_is_same(old[key], new[key]) for key in old)
     return old is new or (type(old) is type(new) and not hasattr(new, "shape") and old == new)

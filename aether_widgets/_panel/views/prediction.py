@@ -61,6 +61,7 @@ class Prediction(Panel):
         if isinstance(rule, Run):
             raise InputError("Prediction takes a rule and a seed, such as run.rule and run.seed.")
         found = find_rule(rule)
+        found.require_numbers_in_squares("A prediction")
         self._run = Run(found, found.example_seed if seed is None else seed, found.dims or 2)
         self._first_step = as_integer(step, "step", 0)
         self._question = self._pose(self._first_step)  # refuses before any widget exists

@@ -8,9 +8,10 @@ import ipywidgets as widgets
 import numpy as np
 
 from aether_widgets._api.examples import PATTERNS, PRESETS
-from aether_widgets._base.numbers import as_typed, brief, plural, reads_as
-from aether_widgets._engine.measurements import state_columns
+from aether_widgets._base.errors import errors_at
+from aether_widgets._base.numbers import as_typed, brief, parse_integer, plural, reads_as
 from aether_widgets._engine.setup import Setup
+from aether_widgets._engine.starts import Seed
 from aether_widgets._engine.storage.cells import MAX_DIMS, Point
 from aether_widgets._files.disk import require_size
 from aether_widgets._panel.model.file_opener import Alternative, FileOpener, FileQuestion, Preview
@@ -29,16 +30,19 @@ from aether_widgets._panel.views.controls import (
 from aether_widgets._panel.views.display import Display
 from aether_widgets._panel.views.front_end import Message, Upload
 from aether_widgets._rules.catalogue import IN_MENUS, find_rule
-from aether_widgets._rules.rule import Rule
+from aether_widgets._rules.neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN
+from aether_widgets._rules.parameters import parse_number
+from aether_widgets._rules.states import States
 
-_ROOM_FOR_A_NUMBER = 9
+_ROOM_FOR_A_NUMBER, _MOST_IN_A_MENU = 9, 32
+_LATTICES = ("Along the axes", VON_NEUMANN), ("All around", MOORE), ("Hexagons", HEXAGONAL)
 _ANY_EDGES = ("None: infinite", None), ("Wrap around", "wrap")
 _EDGES_FOR_SHARING = (*_ANY_EDGES, ("Walls", "wall"), ("Sinks", "sink"))
 _EDGES_FOR_STATES = (*_ANY_EDGES, ("Mirrors", "wall"), ("Empty beyond", "sink"))
 
 
 class RuleAndSeed:
-    """The rule's menu and the seed's box."""
+    """The rule's menu, the rule `in_words` if it has any, and the seed's box."""
 
     def __init__(self, wiring: Wiring, editor: StartEditor) -> None:
         self._editor = editor
@@ -47,6 +51,7 @@ class RuleAndSeed:
         self.rule = Menu(options=choices, description="Rule")
         hint = "A whole number: 101, -1925, 10^9"
         self.seed = NumberBox(wiring, "Seed", use=editor.set_seed, tooltip=hint)
+        self.in_words = styled(styled(widgets.HTML(), "hint"), "rule-in-words")
         wiring.depend_on(self.seed)
         wiring.on_change(self.rule, wiring.if_valid(editor.set_rule))
         wiring.follow(self._update)
@@ -61,13 +66,16 @@ class RuleAndSeed:
         if setup is self._shown_for:
             return  # leaves a mistyped seed in the box, to be corrected
         self._shown_for = setup
-        if isinstance(setup.seed, int):
+        is_as_worded = setup.dims == (rule.dims or 2) and not setup.chosen_lattice
+        set_html(self.in_words, escape(rule.in_words) if is_as_worded else "")
+        if not isinstance(setup.seed, np.ndarray):
             typed = self.seed.text.value
             self.seed.show(typed if reads_as(typed, setup.seed) else as_typed(setup.seed, "^"))
             self.seed.text.placeholder = "101, -1925, 10^9"
         else:
             self.seed.show("")
-            self.seed.text.placeholder = f"an array, {' × '.join(map(str, setup.seed.shape))}"
+            source = setup.maker.name if setup.maker else "an array"
+            self.seed.text.placeholder = f"{source}, {' × '.join(map(str, setup.seed.shape))}"
         self.seed.allow_blank(not isinstance(setup.seed, int))
 
 
@@ -96,6 +104,8 @@ class StartSection:
         dims = [(f"{count}D", count) for count in range(1, MAX_DIMS + 1)]
         self._dims = Menu(options=dims, description="Space")
         wiring.on_change(self._dims, wiring.if_valid(editor.set_dims))
+        self._lattice = Menu(options=_LATTICES, description="Neighbours")
+        wiring.on_change(self._lattice, wiring.if_valid(editor.set_neighbourhood))
         self._edges = Menu(options=_EDGES_FOR_SHARING, description="Edges")
         wiring.on_change(self._edges, wiring.if_valid(self._set_edges))
         hint = "Of a finite grid or a random region"
@@ -109,7 +119,7 @@ class StartSection:
         )
         self._range = row(self._lowest.box, self._highest.box)
         random = wiring.button(self._randomise, "Random region")
-        self._brush = NumberBox(wiring, "Brush", "100")
+        self._brush = TextBox(wiring, "Brush", "100", self._read_brush)
         self._state = Menu(description="Brush")
         tools = [("Explain cells", None), ("Paint cells", "paint"), ("Erase cells", "erase")]
         self._tool = wiring.on_change(Menu(options=tools, description="Mouse"), self._pick_tool)
@@ -130,6 +140,7 @@ class StartSection:
                 self._state,
                 self._background.box,
                 self._dims,
+                self._lattice,
                 self._edges,
                 self._side.box,
                 self._side_note,
@@ -147,20 +158,26 @@ class StartSection:
         if self._edges.options != edges:
             self._edges.options = edges
         self._dims.value, self._edges.value = setup.dims, setup.edges
+        given = setup.rule.lattice.given
+        lattices = (*_LATTICES, *[("Your offsets", given)] * (not isinstance(given, str)))
+        if self._lattice.options != lattices:
+            self._lattice.options = lattices
+        self._lattice.value = given
+        set_visible(self._lattice, setup.rule.shares)
         set_visible(self._background.box, setup.rule.shares)
         if setup is not self._shown_for:
             self._background.show(as_typed(setup.background, "^"))
         self._update_side(setup)
         self._undo.disabled = not self._editor.can_undo
         self._dims.disabled = setup.rule.dims is not None
-        set_visible(self._range, not setup.rule.states.size)
-        self._update_brush(setup.rule)
+        set_visible(self._range, not (setup.rule.states.size or setup.rule.states.fields))
+        self._update_brush()
         if setup is not self._shown_for:
             self._shown_for = setup
             self._code.show("")
         # A menu lets go of its choice once the picture differs, so that it can be chosen again.
         wanted = self._player.wanted
-        if (name := self._pattern.value) and not np.array_equal(PATTERNS[name], setup.seed):
+        if (name := self._pattern.value) and not Seed(PATTERNS[name]).is_like(Seed(setup.seed)):
             self._pattern.value = None
         if chosen := PRESETS.get(self._preset.value):
             is_its_run = setup.is_like(chosen.run()._timeline.setup)
@@ -180,10 +197,23 @@ class StartSection:
         ):
             self._side.show(str(side))
 
-    def _update_brush(self, rule: Rule) -> None:
+    @property
+    def _painted_states(self) -> States:
+        return self._editor.setup.rule.states.part(self._editor.field)
+
+    def _read_brush(self, text: str) -> Any:
+        with errors_at("Brush"):
+            return (
+                float(parse_number(text)) if self._painted_states.is_real else parse_integer(text)
+            )
+
+    def _update_brush(self) -> None:
         """Two states need no choice, since a stroke turns one into the other."""
-        count = len(state_columns(rule))
-        choices = tuple((rule.states.label_of(state), state) for state in range(count))
+        states = self._painted_states
+        count = (
+            states.size if states.size and (states.names or states.size <= _MOST_IN_A_MENU) else 0
+        )
+        choices = tuple((states.label_of(state), state) for state in range(count))
         if choices != self._state.options:
             self._state.options = choices
             self._state.value = 1 if choices else None
@@ -220,11 +250,12 @@ class StartSection:
     def _paint(self, cells: list[Point], is_new_stroke: bool) -> None:
         if self._tool.value == "erase":
             self._editor.paint(cells, None, is_new_stroke)
-        elif self._editor.setup.rule.states.size == 2:
+        elif self._painted_states.size == 2:
             self._editor.toggle(cells, is_new_stroke)
         else:
-            value = self._state.value if self._state.options else self._brush.read()
-            self._editor.paint(cells, value, is_new_stroke)
+            self._brush.require_valid()
+            typed = None if self._state.options else self._read_brush(self._brush.text.value)
+            self._editor.paint(cells, self._state.value if typed is None else typed, is_new_stroke)
 
     def _receive_file(self, message: Message) -> None:
         self._opener.drop_question()  # even if this file is refused

@@ -98,13 +98,14 @@ class Transport:
         is_backward = player.direction is Direction.BACKWARD
         self._reverse.icon = "pause" if is_backward else "play flip-horizontal"
 
-        if player.progress:
-            self._progress.show(player.progress)
+        progress = None if player.is_playing else player.progress  # it would come with each frame
+        if progress:
+            self._progress.show(progress)
         else:
             self._progress.hide()
         set_html(self._problem, alert(player.problem))
         # Where it explains a wait. A warning from a control would only reach the log.
-        set_html(self._notice, escape(compiler_failure() or "") if player.progress else "")
+        set_html(self._notice, escape(compiler_failure() or "") if progress else "")
 
     def _move_slider(self, step: int) -> None:
         slider, end = self._slider, self._player.horizon

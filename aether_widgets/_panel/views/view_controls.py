@@ -1,7 +1,10 @@
 """The controls of the view: its folded section, the slice, and the plots."""
 
+import base64
 import itertools
+from collections.abc import Callable
 from functools import partial
+from html import escape
 from typing import Any
 
 import ipywidgets as widgets
@@ -12,7 +15,16 @@ from aether_widgets._engine.quantities import QUANTITIES
 from aether_widgets._engine.storage.cells import MAX_DIMS
 from aether_widgets._panel.model.navigation import Navigator
 from aether_widgets._panel.model.plotter import Plotter
-from aether_widgets._panel.views.controls import Menu, NumberBox, Wiring, row, set_visible, styled
+from aether_widgets._panel.views.controls import (
+    Menu,
+    NumberBox,
+    Wiring,
+    row,
+    set_html,
+    set_visible,
+    styled,
+)
+from aether_widgets._pictures.plots import for_a_dark_page
 from aether_widgets._pictures.view import View
 
 _FAVOURITE_MAPS = ["magma", "inferno", "viridis", "cividis", "twilight", "RdBu_r", "berlin", "gray"]
@@ -59,6 +71,10 @@ class ViewSection:
 
     def _update(self) -> None:
         view = self._player.wanted.view
+        fields = self._player.wanted.timelines[0].setup.rule.states.field_names
+        shows = tuple((QUANTITIES[name].title, name) for name in (*QUANTITIES, *fields))
+        if self._menus["show"].options != shows:
+            self._menus["show"].options = shows
         for name, menu in self._menus.items():
             value = getattr(view, name)
             if name == "cmap" and all(value != choice for _, choice in menu.options):
@@ -83,14 +99,20 @@ class ViewSection:
 class PlotPicture:
     """Shows the plotter's latest picture."""
 
-    def __init__(self, wiring: Wiring, plotter: Plotter) -> None:
-        self._plotter = plotter
-        self.image = styled(widgets.Image(format="png"), "plots")
+    def __init__(self, wiring: Wiring, plotter: Plotter, is_dark: Callable[[], bool]) -> None:
+        self._plotter, self._is_dark = plotter, is_dark
+        self._shown: tuple[bytes, bool] | None = None
+        self.image = styled(widgets.HTML(), "plots")
         wiring.follow(self._update)
 
     def _update(self) -> None:
-        self.image.value = self._plotter.png
-        set_visible(self.image, self._plotter.png)
+        svg, is_dark = wanted = self._plotter.svg, self._is_dark()
+        if wanted != self._shown:
+            self._shown = wanted
+            source = base64.b64encode(for_a_dark_page(svg) if is_dark else svg).decode()
+            name = escape(f"Plots over time: {', '.join(self._plotter.titles)}")
+            image = f'<img alt="{name}" src="data:image/svg+xml;base64,{source}">'
+            set_html(self.image, image if svg else "")
 
 
 class SliceControls:

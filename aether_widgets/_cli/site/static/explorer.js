@@ -5,8 +5,7 @@ const CONSOLE_STYLE = `
   .jp-OutputArea-promptOverlay, .jp-OutputPrompt, .lm-SplitPanel-handle { display: none !important; }
   .jp-CodeConsole-content { top: 0 !important; height: 100% !important; padding: 0 !important; background: var(--jp-layout-color0) !important; }
   .jp-CodeConsole-content .jp-Cell { padding: 4px 10px !important; border: 0 !important; background: none !important; }
-  .jp-CodeConsole .aw-panel:not(:fullscreen) { --aw-stage-height: max(100vh - 8 * var(--aw-font), 260px); }
-  .jp-CodeConsole .aw-panel .aw-stage { flex-grow: 8; }
+  .jp-CodeConsole .aw-panel:not(:fullscreen) { --aw-room: max(100vh - 2 * var(--aw-font), 400px); }
   .jp-CodeConsole .aw-columns { justify-content: center; }`;
 
 export const tell = (stage, detail) => window.parent.postMessage({ stage, detail }, location.origin);

@@ -91,6 +91,11 @@ class Traced(NDArrayOperatorsMixin):
         bits = self.builder.bitcast(self.value, ir.IntType(kind.count * kind.element.width))
         return Traced(self.builder, self.builder.icmp_unsigned("!=", bits, bits.type(0)))
 
+    def as_bits(self) -> "Traced":
+        """An integer with a bit for each lane, from a vector of flags."""
+        bits = self.builder.bitcast(self.value, ir.IntType(self.value.type.count))
+        return Traced(self.builder, self.builder.zext(bits, INDEX))
+
     def max(self) -> "Traced":
         """The highest lane, found by folding the vector in halves."""
         folded: Any = self

@@ -30,9 +30,10 @@ _WORTH_COMPILING_SECONDS = 0.015
 _failure: str | None = None
 
 _FOLDER = Path(__file__).with_name("webassembly")  # it exists only in a site's copy of the package
-_LOOK_UP_PATH = _FOLDER / "look-up.wasm"
-_INSTANTIATE = """(code, memory) => new WebAssembly.Instance(
-    new WebAssembly.Module(code), { env: { __linear_memory: memory } }).exports"""
+_INSTANTIATE = """(code, python) => new WebAssembly.Instance(new WebAssembly.Module(code), {
+    env: { __linear_memory: python.memory, __indirect_function_table: python.wasmTable },
+}).exports"""
+WORD = MACHINE_TYPES[-1]
 
 
 Compiled = TypeVar("Compiled")
@@ -78,27 +79,26 @@ def kernels_for(form: ArrayForm, dims: int) -> Kernels[Kernel]:
     return Kernels(lambda dtype: _make_kernel(form, dims, dtype))
 
 
-def _make_look_up(_: DType) -> Callable[[int], object]:
+def _make_for_any_rule(name: str, _: DType) -> Callable[[int], object]:
     if IN_BROWSER:
-        return PrebuiltKernel(_LOOK_UP_PATH)
-    from aether_widgets._engine.stepping.compiled.targets import NativeFunction, look_up_source
+        return PrebuiltKernel(_FOLDER / f"{name}.wasm")
+    from aether_widgets._engine.stepping.compiled.targets import FOR_ANY_RULE, NativeFunction
 
-    return NativeFunction(look_up_source)
+    return NativeFunction(FOR_ANY_RULE[name])
 
 
-LOOK_UP = Kernels(_make_look_up)  # for every next-state rule, and only in bytes
+LOOK_UP = Kernels(partial(_make_for_any_rule, "look-up"))  # only in bytes
+PATH_LOOP = Kernels(partial(_make_for_any_rule, "path-loop"))  # only in whole words
 
 
 def compile_ahead(rule: Rule, dims: int, background: int = 0) -> bool:
     """Compiles every width now, for measurements and tests. False if that is not possible."""
-    kernels: Kernels[Any] = LOOK_UP
-    widths = MACHINE_TYPES[:1]
-    if rule.shares:
-        if (stepping := rule.as_sharing().stepping(dims, background)) is None:
-            return False
-        kernels, widths = kernels_for(stepping.form, dims), MACHINE_TYPES
-    kernels.note_numpy_work(widths[0], _WORTH_COMPILING_SECONDS)
-    return all(kernels.for_width(dtype) for dtype in widths)
+    wanted: list[tuple[Kernels[Any], DType]] = [(LOOK_UP, MACHINE_TYPES[0]), (PATH_LOOP, WORD)]
+    if rule.shares and (stepping := rule.as_sharing().stepping(dims, background)):
+        wanted = [(kernels_for(stepping.form, dims), dtype) for dtype in MACHINE_TYPES]
+    for kernels, dtype in wanted:
+        kernels.note_numpy_work(dtype, _WORTH_COMPILING_SECONDS)
+    return all(kernels.for_width(dtype) for kernels, dtype in wanted)
 
 
 def compiler_failure() -> str | None:
@@ -126,14 +126,15 @@ def _give_up(error: Exception) -> None:
 def webassembly_kernels() -> Iterator[tuple[Path, bytes]]:
     """Every kernel, and where in the package it will be looked for."""
     from aether_widgets._engine.stepping.compiled.targets import (
-        look_up_source,
+        FOR_ANY_RULE,
         step_loop_source,
         webassembly_module,
     )
 
     for kind in itertools.product(_built_in_forms(), range(1, MAX_DIMS + 1), MACHINE_TYPES):
         yield _path_of(*kind), webassembly_module(partial(step_loop_source, *kind))
-    yield _LOOK_UP_PATH, webassembly_module(look_up_source)
+    for name, write in FOR_ANY_RULE.items():
+        yield _FOLDER / f"{name}.wasm", webassembly_module(write)
 
 
 class PrebuiltKernel:
@@ -147,8 +148,8 @@ class PrebuiltKernel:
         from pyodide.ffi import to_js
 
         code = to_js(path.read_bytes())
-        memory = pyodide_js._module.memory  # noqa: SLF001 - Pyodide has no public name for it
-        self._function = getattr(run_js(_INSTANTIATE)(code, memory), FUNCTION_NAME)
+        python = pyodide_js._module  # noqa: SLF001 - Pyodide has no public name for it
+        self._function = getattr(run_js(_INSTANTIATE)(code, python), FUNCTION_NAME)
 
     def __call__(self, arguments: int) -> None:
         self._function(arguments)

@@ -1,6 +1,6 @@
 """One step of any next-state rule with few states, by looking each case up in its table.
 
-`AnswerTable.outcomes` is its readable twin, and takes over the cells that this leaves `UNSETTLED`:
+`Answerer.outcomes` is its readable twin, and takes over the cells that this leaves `UNSETTLED`:
 those with a case that is new, or with a next value that is no small state.
 """
 
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aether_widgets._engine.setup import Setup
-from aether_widgets._engine.stepping.answer_table import DirectIndex, Entries
+from aether_widgets._engine.stepping.dense_table import DenseTable
 from aether_widgets._engine.storage.cells import Block
 from aether_widgets._engine.storage.integers import Array
 from aether_widgets._rules.chance import row_key, step_key
@@ -54,25 +54,23 @@ def look_up(
     block: Block,
     setup: Setup,
     step: int,
-    index: DirectIndex,
-    entries: Entries,
+    table: DenseTable,
 ) -> tuple[Array, bool, bool]:
     """The block's next values, whether chance had a say, and whether every cell is settled."""
-    rule = setup.rule.cell_by_cell()
-    neighbours, length = rule.neighbours_in(len(block.shape)), block.shape[-1]
-    row_starts, first_cells, distances = _rows_of(block, neighbours, rule.radius)
+    length = block.shape[-1]
+    row_starts, first_cells, distances = _rows_of(block, setup.neighbours)
     new, row_keys = np.empty(block.shape, np.int8), np.empty(len(row_starts), np.uint64)
-    if has_odds := len(entries.drawn):
+    if has_odds := len(table.drawn):
         row_keys[:] = row_key(step_key(setup.random_seed, step), list(first_cells))
     digits, high_digits = len(distances), len(distances) // 2
     numbers = (
-        *(len(row_starts), length, digits, index.base),
-        *(high_digits, index.base ** (digits - high_digits), block.corner[-1], has_odds),
+        *(len(row_starts), length, digits, table.base),
+        *(high_digits, table.base ** (digits - high_digits), block.corner[-1], has_odds),
     )
     arrays = (
         *(np.ascontiguousarray(surrounded), new, row_starts, row_keys, distances),
         *np.empty((2, length), np.int32),
-        *(index.short_cuts, index.entries, entries.thresholds, entries.drawn),
+        *(table.short_cuts, table.entries, table.thresholds, table.drawn),
     )
     words = np.array([0, 0, *numbers, *(array.ctypes.data for array in arrays)], np.int64)
     kernel(words.ctypes.data)
@@ -80,7 +78,8 @@ def look_up(
 
 
 @lru_cache(maxsize=8)
-def _rows_of(block: Block, neighbours: Neighbourhood, radius: int) -> tuple[Array, Array, Array]:
+def _rows_of(block: Block, neighbours: Neighbourhood) -> tuple[Array, Array, Array]:
+    radius = neighbours.reach
     sides = [side + 2 * radius for side in block.shape]
     strides = np.array([math.prod(sides[axis + 1 :]) for axis in range(len(sides))], np.int64)
     first_cells = np.indices((*block.shape[:-1], 1), np.int64).reshape(len(sides), -1)

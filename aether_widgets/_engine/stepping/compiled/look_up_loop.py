@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from aether_widgets._engine.stepping.answer_table import BOUND_BITS, SMALL_STATES, UNSETTLED
 from aether_widgets._engine.stepping.compiled.instructions import (
     INDEX,
     Code,
@@ -17,6 +16,7 @@ from aether_widgets._engine.stepping.compiled.instructions import (
     new_kernel,
 )
 from aether_widgets._engine.stepping.compiled.look_up import LANES, LookUpArguments
+from aether_widgets._engine.stepping.dense_table import BOUND_BITS, SMALL_STATES, UNSETTLED
 from aether_widgets._rules.chance import draw_in_row, top_of_draw
 
 _BYTE, _HALF, _ENTRY = ir.IntType(8), ir.IntType(16), ir.IntType(32)

@@ -2,16 +2,19 @@
 
 import ctypes
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from llvmlite import binding
 
 from aether_widgets._engine.stepping.compiled.backend import FUNCTION_NAME, WEBASSEMBLY_VECTOR_BYTES
 from aether_widgets._engine.stepping.compiled.look_up_loop import write_look_up_loop
+from aether_widgets._engine.stepping.compiled.path_code import tree_source
+from aether_widgets._engine.stepping.compiled.path_loop import write_path_loop
 from aether_widgets._engine.stepping.compiled.step_loop import write_step_loop
 from aether_widgets._engine.storage.integers import DType
 from aether_widgets._rules.array_form import ArrayForm
+from aether_widgets._rules.paths.tree import Node
 
 _OPTIMISATION_LEVEL = 2
 # In more dimensions rows are short, and most of a longer vector would be padding.
@@ -54,8 +57,8 @@ class NativeFunction:
         module = _optimised(write(processor), machine)
         self._engine = binding.create_mcjit_compiler(module, machine)  # owns the machine code
         self._engine.finalize_object()
-        prototype = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
-        self._function = prototype(self._engine.get_function_address(FUNCTION_NAME))
+        self.address: int = self._engine.get_function_address(FUNCTION_NAME)
+        self._function = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self.address)
 
     def __call__(self, arguments: int) -> None:
         self._function(arguments)
@@ -69,6 +72,15 @@ class NativeKernel(NativeFunction):
         self.vector_bytes = host_processor().vector_bytes(dims, dtype)
 
 
+def native_paths(nodes: list[Node]) -> NativeFunction:
+    return _compiled(tree_source(FUNCTION_NAME, nodes))
+
+
+@lru_cache(maxsize=8)  # a new run of the same function learns the same paths
+def _compiled(source: str) -> NativeFunction:
+    return NativeFunction(lambda _: source)
+
+
 def host_processor() -> Processor:
     try:
         features = binding.get_host_cpu_features().flatten()
@@ -78,10 +90,12 @@ def host_processor() -> Processor:
 
 
 def webassembly_module(write: Callable[[Processor], Any]) -> bytes:
-    """With no calls and no globals, LLVM's object file is a whole module, and needs no linker."""
-    source, machine = write(WEBASSEMBLY), _foreign_machine(WEBASSEMBLY)
-    # llvmlite's own `add` accepts only the attributes that it knows.
-    set.add(source.get_global(FUNCTION_NAME).attributes, f'"wasm-export-name"="{FUNCTION_NAME}"')
+    """With no globals, LLVM's object file is a whole module, and needs no linker."""
+    exported = f'@"{FUNCTION_NAME}"(i64* %".1")'
+    source = str(write(WEBASSEMBLY)).replace(
+        exported, f'{exported} "wasm-export-name"="{FUNCTION_NAME}"'
+    )
+    machine = _foreign_machine(WEBASSEMBLY)
     return bytes(machine.emit_object(_optimised(source, machine)))
 
 
@@ -96,14 +110,16 @@ def step_loop_source(form: ArrayForm, dims: int, dtype: DType, processor: Proces
     return write_step_loop(form, dims, 8 * dtype.itemsize, lanes, processor.triple)
 
 
-def look_up_source(processor: Processor) -> Any:
-    return write_look_up_loop(processor.triple)
+FOR_ANY_RULE: dict[str, Callable[[Processor], Any]] = {
+    "look-up": lambda processor: write_look_up_loop(processor.triple),
+    "path-loop": lambda processor: write_path_loop(processor.triple),
+}
 
 
 def _optimised(source: Any, machine: binding.TargetMachine) -> binding.ModuleRef:
-    source.data_layout = str(machine.target_data)
     # LLVM's default context is shared by all threads, and by any other user of llvmlite.
     module = binding.parse_assembly(str(source), binding.create_context())
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
     # The loops are already vectors. LLVM's usual passes would double the wait, for no gain.
     passes = binding.create_new_module_pass_manager()
     passes.add_sroa_pass()

@@ -1,7 +1,5 @@
 // Gives screen readers the names and states that ipywidgets leaves out.
 
-const PLOTS = "Plots of the total, peak, width and cells changed over time, and a profile";
-
 function setAttribute(element, name, value) {
   if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
 }
@@ -12,7 +10,7 @@ function nameControls(panel) {
     const label = slider.querySelector(".widget-label").textContent.trim();
     const readout = slider.querySelector(".widget-readout");
     if (!handle) continue;
-    setAttribute(handle, "aria-label", label || "Step");
+    setAttribute(handle, "aria-label", label || slider.closest(".aw-parameter, .aw-timeline").querySelector(".widget-text label").textContent);
     if (label) setAttribute(readout, "aria-label", `${label}, as text`);
     if (label) setAttribute(readout, "role", "textbox");
     if (label) setAttribute(handle, "aria-valuetext", readout.textContent);
@@ -27,7 +25,6 @@ function nameControls(panel) {
   for (const box of panel.querySelectorAll(".widget-text")) {
     setAttribute(box.querySelector("input"), "aria-invalid", box.classList.contains("aw-invalid"));
   }
-  for (const image of panel.querySelectorAll("img.aw-plots")) setAttribute(image, "alt", PLOTS);
 }
 
 // Names the controls now, and again whenever some come or change. Returns a function that ends this.

@@ -22,6 +22,19 @@ function throttled(send) {
   };
 }
 
+// The middle of the place that is nearest to these fractions of the picture. See hexagons.py.
+function hexagonAt(across, down, { top, rows, columns }) {
+  const [rowHeight, tip] = [Math.sqrt(3) / 2, 1 / Math.sqrt(3)];
+  const [x, y] = [across * (columns + 0.5), down * ((rows - 1) * rowHeight + 2 * tip) - tip];
+  const [above, below] = [0, 1].map((further) => {
+    const row = Math.floor(y / rowHeight) + further;
+    const shift = ((top + row) & 1) / 2;
+    const column = Math.floor(x - shift) + 0.5;
+    return { place: [row + 0.5, column], distance: Math.hypot(x - shift - column, y - row * rowHeight) };
+  });
+  return (below.distance < above.distance ? below : above).place;
+}
+
 export function followPointer(model, picture, canvas) {
   const send = (message) => model.send(message);
   const [sendHover, sendDrag] = [throttled(send), throttled(send)];
@@ -37,6 +50,7 @@ export function followPointer(model, picture, canvas) {
   function placeOf(event, frame) {
     const [x, y] = pixelOf(event);
     const [left, top, width, height] = frame.tiles[0].place;
+    if (frame.is_hexagonal) return hexagonAt((x - left) / width, (y - top) / height, frame.window);
     return [((y - top) * frame.window.rows) / height, ((x - left) * frame.window.columns) / width];
   }
 

@@ -14,6 +14,10 @@ function setHtml(element, html = "") {
   if (element.shownHtml !== html) element.innerHTML = element.shownHtml = html;
 }
 
+function setText(element, text = "") {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 function showCaptions(model, holder, captions = []) {
   const key = JSON.stringify(captions);
   if (holder.shownKey === key) return;
@@ -68,8 +72,8 @@ function showFrames(model, el) {
     setHtml(find(".aw-overlay"), frame.overlay);
     setHtml(find(".aw-numbers"), frame.table);
     showCaptions(model, find(".aw-captions"), frame.captions);
-    const voice = find(".aw-voice");
-    if (voice.textContent !== (frame.announcement ?? "")) voice.textContent = frame.announcement ?? "";
+    setText(find(".aw-remark"), frame.remark);
+    setText(find(".aw-voice"), frame.announcement);
     canvas.setAttribute("aria-label", frame.label);
     canvas.dataset.cells = JSON.stringify({ place: frame.tiles[0].place, ...frame.window });
     canvas.dataset.step = frame.step;
@@ -154,6 +158,7 @@ function render({ model, el }) {
     <div class="aw-picture">
       <canvas role="img"></canvas>
       <svg aria-hidden="true"><g class="aw-marks"></g><g class="aw-overlay"></g></svg>
+      <div class="aw-remark"></div>
     </div>
     <div class="aw-spoken aw-numbers"></div>
     <div class="aw-spoken aw-voice" aria-live="polite" aria-atomic="true"></div>`;
