@@ -184,6 +184,9 @@ def variants_of_aether():
         )
         assert np.array_equal(grid[-107:108, -107:108], expected)
         yield result
+    seconds, grid = timed(aw.Run(own_aether, 10**7).final)
+    assert grid == aw.Run("aether", 10**7).final()
+    yield Result("Aether as one's own function, from 10^7", "to its end", seconds, " s", at_most=60)
 
 
 def beyond_few_states():

@@ -3,6 +3,7 @@
 AETHER_TEST_PYODIDE must name the folder of a Pyodide distribution.
 """
 
+import inspect
 import json
 import os
 import shutil
@@ -20,6 +21,7 @@ from benchmarks.browser import EXPLORER, playing_rate
 from benchmarks.results import Result, timed
 from tests.jupyter_lab import Notebook, Server, chromium
 from tests.lite_site import SUB_PATH, Host, SiteNotebook, build, front_panel, visitor
+from tests.models import own_aether
 from tests.processes import run_python
 
 WINDOW = {"viewport": {"width": 1366, "height": 768}}
@@ -28,6 +30,11 @@ TO_THE_END = """import time, aether_widgets as aw
 aw.Run("aether", 10**7).final()
 began = time.perf_counter()
 assert aw.Run("aether", 10**8).final().step == 43_193
+print(time.perf_counter() - began)"""
+OWN_AETHER = f"""import time, aether_widgets as aw
+{inspect.getsource(own_aether)}
+began = time.perf_counter()
+assert aw.Run(own_aether, 10**6).final().step == 2278
 print(time.perf_counter() - began)"""
 BARE = "import matplotlib.pyplot, ipywidgets; ipywidgets.Button(description='Live')"
 # From a click until the panel looks idle again, by the page's own clock
@@ -66,6 +73,11 @@ def measure():
             seconds = min(float(notebook.run_code(TO_THE_END)) for _ in range(3))
             detail = f"{seconds:.2f} s; native on one core {native:.2f} s"
             yield Result("Aether 10^8 to its end", detail, seconds / native, at_most=5)
+            seconds, own = float(notebook.run_code(OWN_AETHER)), float(*run_python(OWN_AETHER))
+            detail = f"{seconds:.2f} s; native {own:.2f} s"
+            yield Result(
+                "Aether as one's own function, from 10^6", detail, seconds / own, at_most=5
+            )
             notebook.run_code(EXPLORER)
             rate = playing_rate(notebook.panel())
             detail = f"{rate:.0f} frames a second; JupyterLab {lab_rate:.0f}"

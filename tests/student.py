@@ -123,6 +123,24 @@ def take_in_order(notebook, lesson):
     return slowest
 
 
+def explain_the_snowflake(panel):
+    """It stands at step 13. The cell beyond the tip of an arm is the next to freeze."""
+    panel.press("Play backward")
+    panel.expect_step(0)
+    panel.type("Step", "3")
+    panel.expect_step(3)
+    panel.wait_until_still()
+    box = panel.canvas.evaluate(
+        """canvas => { const { place, left, columns } = JSON.parse(canvas.dataset.cells);
+            const [x, y, width, height] = place.map(n => n * canvas.clientWidth / canvas.width);
+            return { x: x + (4.5 - left) * width / (columns + 0.5), y: y + height / 2 } }"""
+    )
+    panel.canvas.click(position=box)
+    note = panel.root.locator(".aw-note")
+    expect(note).to_contain_text("Cell (0, 4) goes from vapour to ice.")
+    expect(note).to_contain_text("if frozen == 1 was true")
+
+
 def marks_in(folder, lesson):
     """For each student, the marks that `aether-widgets mark` gives."""
     sheet = folder / "marks.csv"

@@ -46,7 +46,8 @@ def test_the_start_page_plays(notebook):
     notebook.run(1)
     panel = notebook.panel()
     panel.expect_step(0)
-    expect(panel.root).to_be_in_viewport(ratio=1)
+    for part in panel.canvas, panel.button("Play"), panel.button("Start"):
+        expect(part).to_be_in_viewport(ratio=0.99)
     panel.record_frames()
     panel.drag(6 / 7, 3 / 7, moves=12)
     panel.expect_step(3)

@@ -19,6 +19,7 @@ pytestmark = [pytest.mark.browser, pytest.mark.thorough]
 
 EXPLORER = 'explorer = aw.Explorer("aether", -1000, step=2); explorer.cell = (0, 1); explorer'
 COMPARISON = 'aw.Comparison(aw.Run("aether", 1000), aw.Run("spread", 1000), step=10)'
+LAST_LINE = ".aw-note table:last-of-type tbody tr:last-child"
 PREDICTION = 'aw.Prediction("aether", 101, step=2)'
 
 
@@ -27,7 +28,7 @@ def test_all_that_matters_is_on_a_small_laptops_screen_at_once(open_page):
     panel = notebook.show(EXPLORER, COMPARISON, PREDICTION)
     expect(notebook.page.locator("#filebrowser")).to_be_visible()
     panel.wait_until_still()
-    for part in (panel.canvas, panel.button("Play"), panel.root.locator(".aw-note")):
+    for part in (panel.canvas, panel.button("Play"), panel.root.locator(LAST_LINE)):
         expect(part).to_be_in_viewport(ratio=1)
     expect(panel.root.locator(".aw-note")).to_contain_text("582 ÷ 5 = 116, remainder 2")
     panel.type("Seed", "x")
@@ -139,7 +140,7 @@ def test_a_screen_reader_hears_steps_and_explanations_but_not_play(notebook):
 
 def test_axe_finds_nothing_serious_in_either_theme(open_page, need):
     axe = need(os.environ.get("AXE_CORE"), "AXE_CORE does not name axe-core's axe.min.js")
-    notebook = open_page(size=(1366, 2600))
+    notebook = open_page(size=(2600, 2600))
     deep = 'explorer = aw.Explorer("aether", 999, 3, step=2, span=7); explorer.cell = (0, 0, 0)'
     explorer = notebook.show(f"{deep}\nexplorer", COMPARISON, PREDICTION)
     notebook.run(1)
@@ -178,7 +179,7 @@ def test_four_rounds_and_a_model_s_curves_fit_a_small_laptop(open_page):
         'e = aw.Explorer("aether", [[0, 1, 0], [30, 900, 200], [0, 400, 0]]); e.cell = 0, 0; e'
     )
     for code, part in (
-        (four_rounds, ".aw-note"),
+        (four_rounds, LAST_LINE),
         ('aw.Explorer("forest-fire", step=9)', ".aw-plots"),
     ):
         panel = notebook.show(code)

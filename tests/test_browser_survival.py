@@ -170,7 +170,8 @@ def test_a_downloaded_run_opens_in_the_panel(notebook, tmp_path):
 def test_a_progress_bar_leaves_nothing_behind(notebook):
     notebook.create(
         'import os, time, aether_widgets as aw\ndel os.environ["AETHER_WIDGETS_PROGRESS"]\n'
-        "def slow(value, neighbours):\n    time.sleep(0.02)\n    return [value // 5] * 4\n"
+        "def slow(value, neighbours):\n    time.sleep(0.02 * isinstance(value, int))\n"
+        "    return [value // 5] * 4\n"
         "aw.Run(slow, 200)[7].total"
     )
     notebook.run(0, wait=False)

@@ -62,6 +62,18 @@ def test_the_panel_slides_the_start_and_tries_another(opened, clock):
     assert (hands.panel.step, hands.panel.grid, hands.problem) == (2, same[2], "")
 
 
+def test_a_function_keeps_its_sliders_through_other_rules_and_sides(opened, clock):
+    params = {"density": 0.7, "side": 9}
+    hands = Hands(opened(aw.Explorer(FIRE, forest, edges="sink", params=params))).unfold("Start")
+    for control, value in ("Rule", "life"), ("Rule", FIRE), ("Side", "30"):
+        hands.set(control, value)
+        clock.settle()
+    assert (hands.panel.params, hands.panel.run.shape) == (params, (9, 9))
+    assert "Your function sets the size." in hands.words()
+    with pytest.raises(aw.InputError, match=r"params=\{'density': 0.7\}"):
+        aw.Explorer(FIRE, forest, edges="sink", density=0.7)
+
+
 def test_the_panel_plots_ones_own_measures(opened, clock):
     hands = Hands(opened(aw.Explorer(FIRE, forest, edges="sink", measures=BURNT, step=3)))
     clock.settle()
@@ -88,6 +100,7 @@ def test_a_bad_measure_is_named_and_the_panel_goes_on(opened, clock, measure, wo
     [
         (lambda: 1, r"def start\(rng\)"),
         (lambda rng, side: 1, "others need defaults"),
+        (lambda density=0.5: 1, "first takes `rng`"),
         (lambda rng: None, "must return the cells"),
         (lambda rng: [[1 // 0]], "raised ZeroDivisionError"),
         (lambda rng: [[random.randrange(2)]], "Draw only from `rng`"),

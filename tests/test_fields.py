@@ -81,6 +81,7 @@ def test_saved_sent_swept_and_begun_again(rule, seed, tmp_path):
     [
         aw.next_state(lambda value, _: value * 1e200, states=float),
         aw.next_state(lambda value, _: math.nan if value > 1e100 else value * 1e200, states=float),
+        aw.next_state(lambda v, _: np.float32("inf") if v > 1 else v * 1e200, states=float),
         aw.whole_grid(lambda cells, rng: np.where(cells > 1, np.inf, cells * 1e200), states=float),
     ],
 )
@@ -135,6 +136,7 @@ def test_gray_scott_grows_a_pattern():
         (lambda: aw.next_state(age, fields={"my heat": float}), "cell.name"),
         (lambda: aw.next_state(age, fields={"change": float}), "Rename"),
         (lambda: aw.Run(HEAT, 1.5), "needs a finite grid"),
+        (lambda: aw.Run(OVENS[0], DOUGH), "needs a finite grid"),
         (lambda: aw.Run(HEAT, [[math.inf]], edges="wrap"), "finite numbers"),
         (lambda: aw.Run("spread", np.ones((2, 2)) / 2), "states=float"),
         (lambda: aw.Run("spread", aw.Run(HEAT, [[0.5]], edges="wrap")[0]), "integer"),
@@ -174,3 +176,24 @@ def test_a_bad_result(function, words):
 def test_a_float_under_an_integer_rule_points_to_real_states():
     with pytest.raises(aw.RuleError, match="states=float"):
         aw.Run(aw.next_state(diffuse), 9, edges="wrap", shape=(3, 3))[1]
+
+
+@pytest.mark.parametrize("rule", ["gray-scott", "ant", HEAT, *OVENS])
+def test_no_control_of_the_start_fails_on_reals_or_fields(rule, opened, clock):
+    seed = None if isinstance(rule, str) else DOUGH["heat"] if rule is HEAT else DOUGH
+    hands = Hands(opened(aw.Explorer(rule, seed, edges="wrap"))).unfold("Start")
+    first = hands.panel.grid
+    for other in ("life", "aether", "forest-fire"):
+        hands.set("Rule", other)
+        hands.set("Rule", rule)
+        clock.settle()
+        assert not hands.problem and (rule is HEAT or hands.panel.grid == first)
+    hands.set("Mouse", "paint")
+    hands.send("paint", places=[[1, 1]], first=True)
+    for control, value in ("Side", "150"), ("Edges", "sink"), ("Step", "60"):
+        hands.set(control, value)
+        clock.settle()
+        assert not hands.problem
+    hands.set("Edges", None)
+    assert "Unexpected" not in hands.problem and hands.panel.run.edges
+    assert hands.can_see("Random region") == (rule is HEAT)

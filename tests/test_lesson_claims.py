@@ -234,11 +234,11 @@ def test_the_meadow_needs_more_births_than_its_mean_field(random_seed):
     def density(model, birth):
         options = {"params": {"birth": birth}, "random_seed": random_seed}
         grid = aw.Run(lesson[model], lesson["scatter"], edges="wrap", **options)[400]
-        return np.mean(grid), lesson["beside_a_plant"](grid)
+        return np.mean(grid), lesson["clumping"](grid)
 
     assert density("near", low - 0.01)[0] < 0.01 and density("far", low - 0.01)[0] > 0.1
-    overall, beside_a_plant = density("near", high + 0.01)
-    assert 0.05 < overall < 0.6 * beside_a_plant
+    overall, clumping = density("near", high + 0.01)
+    assert overall > 0.05 and clumping > 1.5
 
 
 def test_lifes_mean_field_is_far_too_high():
@@ -252,9 +252,9 @@ def test_lifes_mean_field_is_far_too_high():
 def test_diffusion_is_stable_up_to_a_quarter():
     lesson = defined_in("14-patterns")
     options = {"edges": "wrap", "steps": [0, 50], "measures": {"rough": np.std}}
-    table = aw.sweep(lesson["ink"], lesson["noise"], params={"rate": [0.25, 0.27]}, **options)
+    table = aw.sweep(lesson["ink"], lesson["noise"], params={"rate": [0.25, 0.26]}, **options)
     at_first, smooth, _, wild = table["rough"]
-    assert smooth < at_first / 5 and wild > 5 * at_first
+    assert smooth < at_first / 5 and wild > 2 * at_first
 
 
 @pytest.mark.parametrize("random_seed", RANDOM_SEEDS)

@@ -307,7 +307,9 @@ def test_a_notebook_saved_with_version_1_is_marked(tmp_path, mark):
     assert answered == {"spread-corner": "1", "spread-grid": "0", "rule-spread": "0"}
 
 
-@pytest.mark.parametrize("sample", ["site-work-version-1.json", "handed-in-version-2.json"])
+@pytest.mark.parametrize(
+    "sample", ["site-work-version-1.json", "handed-in-version-2.json", "handed-in-version-3.json"]
+)
 def test_a_sites_file_and_a_signed_notebook_are_marked(tmp_path, mark, sample):
     """The samples must be read by every later release: never write them again."""
     shutil.copy(DATA / sample, tmp_path / "download (3).json")

@@ -30,8 +30,8 @@ TYPED = {
 REFUSED = {
     "abc": "not a whole number",
     "": "Type a whole number",
-    "1.5": "fractions",
-    "1e-3": "fractions",
+    "1.5": "not a whole number",
+    "1e-3": "not a whole number",
     "1.000": "ambiguous",
     "1,5": "not a whole number",
     "10 00": "not a whole number",

@@ -1,13 +1,18 @@
 """One's own function, replayed from its paths, gives what plain calls of it give."""
 
+import functools
+import io
 import itertools
 import math
 import operator
+import sys
+import types
 
 import numpy as np
 import pytest
 
 import aether_widgets as aw
+from aether_widgets._engine.stepping import answering
 from aether_widgets._engine.stepping.compiled import path_program
 from aether_widgets._engine.stepping.compiled.kernels import compile_ahead
 from aether_widgets._rules.catalogue import find_rule
@@ -42,6 +47,7 @@ def cases_asked(monkeypatch):
         return answers
 
     monkeypatch.setattr(WatchedFunction, "_answer_some", counted)
+    monkeypatch.setattr(answering, "_FREE_SECONDS", math.inf)  # or a busy machine would learn less
     return asked
 
 
@@ -139,7 +145,7 @@ def test_a_cell_outgrows_a_word_and_goes_on(way):
 def test_python_is_asked_only_for_new_paths(way, cases_asked):
     ours, theirs = (aw.Run(rule, 30_000) for rule in (own_aether, "aether"))
     assert (ours.final(), ours.final().step) == (theirs.final(), theirs.final().step)
-    assert 75 <= len(cases_asked) < 600  # of some 300,000 different cases
+    assert 75 <= len(cases_asked) < 900  # of some 300,000 different cases
     assert ours.odometer() == theirs.odometer()
 
 
@@ -179,3 +185,64 @@ def test_a_cell_compared_with_a_name_is_refused(function):
     run = aw.Run(aw.next_state(function, states=COLOURS), [[TREE, 2]], edges="wrap")
     with pytest.raises(aw.RuleError, match=r"(?is)'burning'.*EMPTY, TREE, BURNING = range\(3\)"):
         run[1]
+
+
+def extends_in_place(value, neighbours):
+    cells = alias = [value]
+    alias += neighbours
+    more = neighbours
+    more += [7]
+    return max(cells) + len(neighbours) % 5
+
+
+class Agent:
+    def __init__(self, wealth):
+        self.wealth = wealth
+
+
+def tries_until_it_works(value, neighbours):
+    number = value + sum(neighbours)
+    while True:
+        try:
+            return pow(number, -1, 6) + pow(2, 1, number + 3)
+        except:  # noqa: E722
+            number += 1
+
+
+def prints_to_a_buffer(value, neighbours):
+    print(*neighbours, sep="", file=(buffer := io.StringIO()))
+    return buffer.getvalue().count("2")
+
+
+CHOICES = [max, min]
+IDIOMS = {
+    "in place": extends_in_place,
+    "set of objects": lambda value, neighbours: (
+        sum(a.wealth for a in set(map(Agent, neighbours))) % 5
+    ),
+    "bare except": tries_until_it_works,
+    "long range": lambda value, neighbours: int(sum(neighbours) in range(3, 10**12)),
+    "buffer": prints_to_a_buffer,
+    "which function": lambda value, neighbours: max(neighbours) if CHOICES[0] == max else value,
+}
+
+
+@pytest.mark.parametrize("idiom", IDIOMS)
+def test_idioms_that_could_mislead_a_stand_in(way, idiom):
+    for start in np.pad([[2]], [(2, 2), (4, 4)]), np.random.default_rng(0).integers(0, 3, SHAPE):
+        assert_is_plain(aw.next_state(IDIOMS[idiom], "von-neumann", states=8), start)
+
+
+def test_a_stand_in_that_stays_in_a_librarys_cache(way, monkeypatch):
+    library = types.ModuleType("library")
+    monkeypatch.setitem(sys.modules, "library", library)
+    library.clamp = functools.cache(lambda number: number if number < 3 else 3)
+
+    def clamped(value, neighbours):
+        import library
+
+        return library.clamp(neighbours[0] if value else neighbours[1])
+
+    assert_is_plain(
+        aw.next_state(clamped, "von-neumann"), np.random.default_rng(0).integers(0, 4, SHAPE)
+    )

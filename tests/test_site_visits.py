@@ -11,8 +11,16 @@ from playwright.sync_api import expect
 
 import aether_widgets as aw
 from aether_widgets._teaching.lesson_copies import packaged_lessons
+from tests.jupyter_lab import Panel
 from tests.lite_site import PLAIN_HOST, Host, SiteNotebook, build, front_panel, text_of
-from tests.student import ALL_LESSONS, active_output, answer_all, marks_in
+from tests.student import (
+    ALL_LESSONS,
+    active_output,
+    answer_all,
+    explain_the_snowflake,
+    marks_in,
+    take_in_order,
+)
 
 pytestmark = [pytest.mark.browser, pytest.mark.thorough]
 
@@ -134,6 +142,12 @@ def test_a_solved_lesson_runs_to_its_end_with_the_same_results(site, tablet, les
     expected = json.loads((packaged_lessons() / f"{lesson}.ipynb").read_bytes())["cells"]
     assert printed(notebook.cells()) == printed(expected)
     assert pictures(notebook.cells()) == pictures(expected)
+
+
+def test_the_lesson_on_patterns_wrongly_and_rightly_to_its_snowflake(site, tablet):
+    notebook = SiteNotebook(tablet, site, "14-patterns.ipynb")
+    assert take_in_order(notebook, "14-patterns") < 60
+    explain_the_snowflake(Panel(notebook.page, active_output(notebook).locator(".aw-panel")))
 
 
 @pytest.mark.parametrize(

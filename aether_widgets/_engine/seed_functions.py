@@ -11,7 +11,7 @@ from aether_widgets._base.numbers import describe
 from aether_widgets._rules.complaints import failing_line
 from aether_widgets._rules.dice import states_of
 from aether_widgets._rules.frozen import FrozenFunction
-from aether_widgets._rules.parameters import Parameter, changed_values, parameters_of
+from aether_widgets._rules.parameters import Parameter, changed_values, parameters_of, values_of
 from aether_widgets._rules.rule import Rule
 
 
@@ -31,12 +31,14 @@ class SeedFunction:
             return given if isinstance(given, SeedFunction) else None
         name = str(getattr(given, "__name__", type(given).__name__))
         try:
-            inspect.signature(given).bind(None)
+            [first] = inspect.signature(given).bind(None).arguments
         except (TypeError, ValueError):
+            first = None
+        if first is None or first in values_of(parameters_of(given, given=0)):
             raise InputError(
-                "A function for the seed takes one argument, and any others need defaults. Begin "
+                "A function for the seed first takes `rng`, and any others need defaults. Begin "
                 f"yours with: def {name if name.isidentifier() else 'start'}(rng):"
-            ) from None
+            )
         return cls(name, FrozenFunction.of(given), parameters_of(given, given=1))
 
     def called(self, parameters: tuple[Parameter, ...], random_seed: int) -> tuple[Self, Any]:

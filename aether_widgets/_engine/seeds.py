@@ -57,7 +57,7 @@ def read_cells(given: Any, states: States, memory_limit: int | None) -> Array:
     shapes = {part.shape for part in parts} - {()}
     if len(shapes) != 1:
         raise InputError(
-            "The fields of a seed must be arrays of one shape. Some may be one number."
+            "The fields of a seed must be arrays of one shape. All but one may be one number."
         )
     cells = widened(joined(np.broadcast_arrays(*parts), states.field_names))
     cells.flags.writeable = False

@@ -213,6 +213,8 @@ def _first_cells(rule: Rule, start: Start, memory_limit: int) -> Cells:
     dims, edges, _ = start.space
     if rule.dims not in (None, dims):
         raise InputError(f"{rule.title} runs in {rule.dims}D, not in {dims}D.")
+    if not (edges or rule.states.is_one_integer):
+        require_endless(rule, dims, start.background)
     box = start.first_cells(memory_limit)
     if rule.states.is_real and not box.values.dtype.names:
         box = Box(read_cells(box.values, rule.states, memory_limit), box.corner, edges)

@@ -107,13 +107,13 @@ class CallWatch:
             self._next_look = self.lines + _LINES_BETWEEN_LOOKS
             return
         # From within an `except`, that clause's error would show in every later traceback.
-        is_good_moment = sys.exception() is self._handled_outside and not _is_within_try(frame)
+        is_good_moment = sys.exception() is self._handled_outside and not is_within_try(frame)
         if is_good_moment or self.lines > self._next_look + _LINES_BETWEEN_LOOKS:
             self._stopped_by = Overrun()
             raise self._stopped_by
 
 
-def _is_within_try(frame: FrameType | None) -> bool:
+def is_within_try(frame: FrameType | None) -> bool:
     """Whether this line, or a call that led to it, is in a `try` of the code being watched."""
     while frame and frame.f_trace:
         guarded = getattr(dis.Bytecode(frame.f_code), "exception_entries", ())

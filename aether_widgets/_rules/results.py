@@ -3,7 +3,7 @@
 import operator
 import sys
 from numbers import Real
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +38,7 @@ def _wrong_shape(result: Any, count: int) -> str:
         return f"returned nothing. Is a `return` missing? {wanted}"
     if type(result) is list:
         return f"returned {plural(len(result), 'amount')}, {describe(result)}. {wanted}"
-    if _is_integer(result):
+    if _is_integer(result) or isinstance(result, float):
         wanted += " If that is the cell's next value, use aw.next_state(your_function) as the rule."
     return f"returned {describe(result)}. {wanted}"
 
@@ -61,7 +61,8 @@ def _read_number(states: States, result: Any, meaning: str) -> int | float:
     if result is None:
         raise BadResult(f"returned nothing. Is a `return` missing? {wanted}")
     if states.is_real and isinstance(result, Real | np.bool):
-        if not -sys.float_info.max <= cast(float, result) <= sys.float_info.max:
+        number: Any = result.item() if isinstance(result, np.generic) else result
+        if not abs(number) <= sys.float_info.max:
             raise BadResult(f"returned {describe(result)} as {meaning}. {NOT_FINITE}")
         return float(result) + 0.0  # -0.0 equals 0.0, and must act as that does
     if states.is_real and result is not ...:

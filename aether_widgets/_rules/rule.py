@@ -304,7 +304,7 @@ class CellRule(Rule):
         if key not in self.learnt:
             self.learnt[key] = self.logic.new_paths(*key)
         paths: Paths = self.learnt[key]
-        return paths
+        return paths if paths.is_trusted else None
 
     def outcome(self, case: Case, random_seed: int, step: int, cell: Sequence[int]) -> Outcome:
         """The plain form of a step, for one cell. Every faster way is tested against it."""

@@ -142,7 +142,9 @@ def read_states(states: Any) -> States:
     names = tuple(listed(states, "states", _MOST_NAMED))
     for name in names:
         if not isinstance(name, str) or not name.strip() or not name.isprintable():
-            raise InputError(f"Each state's name must be a word, not {describe(name)}.")
+            raise InputError(
+                f"States are numbered from 0, and a name must be a word, not {describe(name)}."
+            )
         if names.count(name) > 1:
             raise InputError(f"Two states have the name {name!r}.")
         if name in _TAKEN:

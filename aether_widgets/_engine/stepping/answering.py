@@ -9,7 +9,7 @@ import itertools
 import math
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -165,12 +165,17 @@ class Answerer:
         wide = (values for values in integers if not np.can_cast(values.dtype, np.int32))
         peak = max(map(peak_of, wide), default=0)
         paths = paths or self._rule.paths(self._count, min(peak, ceilings_for(self._count)[-1]))
-        groups, for_python = list[Group](), [places[:0]]
+        groups, for_python, all_places, has_learnt = list[Group](), [places[:0]], places, False
         if paths and peak > paths.ceiling:
             fits = np.logical_and.reduce([abs(a.take(places)) <= paths.ceiling for a in integers])
             for_python, places = [places[~fits]], places[fits]
         while paths and len(places):
             found, places, left_to_python = walk(paths, questions.inputs, places)
+            if has_learnt and found:
+                yield from self._confirm(found, questions, paths)
+            if not paths.is_trusted:
+                groups, for_python, places = [], [], all_places
+                break
             groups += found
             for_python.append(left_to_python)
             may_learn = self._spare_seconds > 0 or len(paths.nodes) < _FREE_NODES
@@ -179,7 +184,7 @@ class Answerer:
             lesson_began = time.perf_counter()
             teachers = slice(None, None, 1 + len(places) // _TEACHERS)
             groups += yield from self._ask(questions, places[teachers], paths)
-            places = np.delete(places, teachers)
+            places, has_learnt = np.delete(places, teachers), True
             self._spare_seconds -= time.perf_counter() - lesson_began
             began = time.perf_counter()
         rest = np.sort(np.concatenate([*for_python, places]))
@@ -190,14 +195,32 @@ class Answerer:
             began = time.perf_counter()
         return groups
 
+    def _confirm(self, groups: list[Group], questions: Questions, paths: Paths) -> Work[None]:
+        """Compares new paths with plain calls, for the cells that are least like each other."""
+        samples = []
+        for group in groups:
+            sizes = (abs(a.take(group.places).astype(float)) for a in questions.inputs)
+            weights = sum(way * size for way, size in enumerate(sizes, 1))
+            samples += [(group, at) for at in {np.argmin(weights), np.argmax(weights)}]
+        cases = self._cases_at(questions, np.array([group.places[at] for group, at in samples]))
+        answers: Answers = {}
+        with suppress(RuleError):  # it will be raised for the first such cell
+            yield from self._rule.logic.answer_all(cases, answers)
+        for case, (group, at) in zip(cases, samples, strict=True):
+            ways = tuple(tuple(part[at] if part.ndim else part for part in w) for w in group.ways)
+            paths.is_trusted &= case in answers and outcomes_in(answers[case]) == ways
+
+    def _cases_at(self, questions: Questions, places: Array) -> list[Case]:
+        states = self._rule.states
+        rows = zip(*(values.take(places).tolist() for values in questions.inputs), strict=True)
+        return list(map(states.cells_of, rows) if states.fields else rows)
+
     def _ask(
         self, questions: Questions, places: Array, learner: Paths | None = None
     ) -> Work[list[Group]]:
         """Asks Python about each case that it has not answered lately."""
-        states, numbers = self._rule.states, [a.take(places) for a in questions.inputs]
-        rows = zip(*(values.tolist() for values in numbers), strict=True)
-        cases: list[Case] = list(map(states.cells_of, rows) if states.fields else rows)
-        case_bytes = 200 + 2 * len(numbers) * cell_bytes(PYTHON_INTS, int(peak_of(numbers[0])))
+        cases, peak = self._cases_at(questions, places), peak_of(questions.inputs[0].take(places))
+        case_bytes = 200 + 2 * len(questions.inputs) * cell_bytes(PYTHON_INTS, int(peak))
         if len(self._asked) * case_bytes > _MOST_REMEMBERED_BYTES:
             self._asked = {}
         try:
@@ -207,6 +230,7 @@ class Answerer:
                 if learner.learn(case, self._asked[case]):
                     self._rule.note_pause()  # a fresh copy is then asked, in case it counts calls
                     self._rule.logic.answer(case)
+                    learner.is_trusted = False
         except RuleError as error:
             if error._case not in cases:  # an earlier question, which was asked again
                 raise

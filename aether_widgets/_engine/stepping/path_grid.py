@@ -160,7 +160,8 @@ class PathGrid:
 
     def advance(self, step: int, most: int) -> Work[tuple[int, Ending, bool]]:
         """Gives the steps taken, why it stopped, and whether chance had a say."""
-        if self._unanswered and not (yield from self._ask_python(step)):
+        is_answered = not self._unanswered or (yield from self._ask_python(step))
+        if not (is_answered and self._paths.is_trusted):
             return 0, Ending.OUTGROWN, False
         program = self._program
         if self._version != program.version:

@@ -55,7 +55,7 @@ def slider_range(parameter: Parameter, ends: tuple[Any, ...] | None) -> SliderRa
 
 
 def _usual_ends(default: Number) -> tuple[Number, Number]:
-    """A float up to 1 is taken for a probability, and an integer above 1 for a count."""
+    """A float up to 1 is taken for a probability. Anything larger may be a divisor, so not 0."""
     size = abs(default)
     if isinstance(size, int):
         high: Number = max(10, round_number_above(2 * size - 1 if size else 0))
@@ -63,7 +63,8 @@ def _usual_ends(default: Number) -> tuple[Number, Number]:
         high = min(1.0, _round_real_up_to(10 * size)) if size else 1.0
     else:
         high = float(round_number_above(math.ceil(2 * size) - 1))
-    return (-high if default < 0 else int(isinstance(default, int) and default > 1)), high
+    least = 1 if isinstance(default, int) else high / 50
+    return (-high if default < 0 else least * (default > 1)), high
 
 
 def _round_real_up_to(number: float) -> float:

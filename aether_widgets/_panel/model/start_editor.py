@@ -100,7 +100,17 @@ class StartEditor:
         return self._origins.get(setup.start.seed)
 
     def set_rule(self, rule: RuleLike) -> None:
-        self._begin(self._with_rule(rule))
+        """One's own rule has no example. It comes back with the start and values that it had."""
+        old, new = self.setup, find_rule(rule)
+        setups = (each.setup for each in reversed(self._history) if new.is_custom)
+        left = next((setup for setup in setups if setup.rule.as_given == new.as_given), None)
+        if left is None:
+            return self._begin(self._with_rule(new))
+        arguments = left.arguments_under(new)
+        if old.rule.shares == new.shares and not old.has_example_seed:
+            with suppress(InputError):
+                return self._begin(self._changed(rule=new, params=arguments["params"]))
+        self._begin(self._changed(**arguments))
 
     def renew_rule(self, rule: RuleLike) -> None:
         """Takes a newer version of the user's function, and shows the same step under it."""
@@ -316,6 +326,8 @@ class StartEditor:
 
     def _resized(self, edges: str, side: int) -> Setup:
         """The run on a grid of that side, or on a wider one where the start needs it."""
+        if self.setup.maker:  # which decides the size
+            return self._changed(edges=edges)
         seed, shape = self.setup.start.seed, (side,) * self.setup.dims
         if seed.shape and not fits(seed.shape, shape):
             seed = seed.trimmed(self.setup.background)

@@ -38,7 +38,7 @@ from aether_widgets._panel.views.start_controls import RuleAndSeed, StartSection
 from aether_widgets._panel.views.transport import SavedStepOffer
 from aether_widgets._panel.views.view_controls import PlotPicture, SliceControls, ViewSection
 from aether_widgets._pictures.plots import MOST_MEASURES
-from aether_widgets._pictures.view import make_view, saved_view
+from aether_widgets._pictures.view import View, make_view, saved_view
 from aether_widgets._rules.parameters import Value
 from aether_widgets._rules.rule import RuleLike
 
@@ -106,6 +106,8 @@ class Explorer(PlayingPanel):
         self._ranges = read_ranges({} if ranges is None else ranges, timeline.setup)
         self._measures = checked_measures(measures, ())
         as_integer(len(self._measures), "The number of measures to plot", 0, MOST_MEASURES)
+        for name in (name for name in view if name in run.params and not hasattr(View, name)):
+            raise InputError(f"{name} is a parameter. Write params={{{name!r}: {view[name]!r}}}.")
         if bookmark:
             step = bookmark.step if step is None else step
             view = view or saved_view(bookmark.view, run.dims).options()
@@ -209,8 +211,8 @@ class Explorer(PlayingPanel):
         parameters = ParameterControls(wiring, editor, self._ranges).box
         choices = [transport.speed, choice.rule, choice.seed.box, parameters, slices.box]
         watched = [
-            styled(widgets.VBox([plots, display.explanation, choice.in_words]), "watched"),
             styled(widgets.VBox(messages), "messages"),
+            styled(widgets.VBox([plots, display.explanation, choice.in_words]), "watched"),
         ]
         stage = [transport.timeline, display.screen, display.status, display.hover]
         side = [

@@ -34,6 +34,7 @@ from aether_widgets._rules.neighbourhood import HEXAGONAL, MOORE, VON_NEUMANN
 from aether_widgets._rules.parameters import parse_number
 from aether_widgets._rules.states import States
 
+_BRUSH = "100"
 _ROOM_FOR_A_NUMBER, _MOST_IN_A_MENU = 9, 32
 _LATTICES = ("Along the axes", VON_NEUMANN), ("All around", MOORE), ("Hexagons", HEXAGONAL)
 _ANY_EDGES = ("None: infinite", None), ("Wrap around", "wrap")
@@ -118,8 +119,9 @@ class StartSection:
             NumberBox(wiring, "Highest", "100"),
         )
         self._range = row(self._lowest.box, self._highest.box)
-        random = wiring.button(self._randomise, "Random region")
-        self._brush = TextBox(wiring, "Brush", "100", self._read_brush)
+        self._random = wiring.button(self._randomise, "Random region")
+        self._brush = TextBox(wiring, "Brush", _BRUSH, self._read_brush)
+        self._brush_is_for: tuple[str | None, bool] = None, False
         self._state = Menu(description="Brush")
         tools = [("Explain cells", None), ("Paint cells", "paint"), ("Erase cells", "erase")]
         self._tool = wiring.on_change(Menu(options=tools, description="Mouse"), self._pick_tool)
@@ -145,7 +147,7 @@ class StartSection:
                 self._side.box,
                 self._side_note,
                 self._range,
-                row(random, upload, self._undo),
+                row(self._random, upload, self._undo),
                 file_messages.note,
             ]
         )
@@ -169,7 +171,8 @@ class StartSection:
             self._background.show(as_typed(setup.background, "^"))
         self._update_side(setup)
         self._undo.disabled = not self._editor.can_undo
-        self._dims.disabled = setup.rule.dims is not None
+        self._dims.disabled = setup.rule.dims is not None or bool(setup.rule.states.fields)
+        set_visible(self._random, not setup.rule.states.fields)
         set_visible(self._range, not (setup.rule.states.size or setup.rule.states.fields))
         self._update_brush()
         if setup is not self._shown_for:
@@ -187,12 +190,15 @@ class StartSection:
     def _update_side(self, setup: Setup) -> None:
         """A typed side stays in its box even if the start is too wide for it, for Random region."""
         typed, side = self._editor.typed_side, max(setup.shape or [0])
-        is_too_small = typed and typed < side
-        note = f"This start needs a side of {side:,}. A random region will have {typed}."
-        set_html(self._side_note, note if is_too_small else "")
+        is_overruled = typed and (typed < side or setup.maker)
+        reason = (
+            "Your function sets the size" if setup.maker else f"This start needs a side of {side:,}"
+        )
+        note = f"{reason}. A random region will have {typed}."
+        set_html(self._side_note, note if is_overruled else "")
         if (
             side
-            and not is_too_small
+            and not is_overruled
             and (setup is not self._shown_for or not self._side.error.value)
         ):
             self._side.show(str(side))
@@ -209,7 +215,11 @@ class StartSection:
 
     def _update_brush(self) -> None:
         """Two states need no choice, since a stroke turns one into the other."""
-        states = self._painted_states
+        states, field = self._painted_states, self._editor.field
+        if (field, states.is_real) != self._brush_is_for:
+            self._brush_is_for = field, states.is_real
+            usual = self._editor.setup.first_cells.part(field).peak or 1
+            self._brush.show(f"{usual:.3g}" if states.is_real else _BRUSH)
         count = (
             states.size if states.size and (states.names or states.size <= _MOST_IN_A_MENU) else 0
         )

@@ -1,6 +1,7 @@
 """Calls a function on stand-ins, and gives up on any code that could tell them from numbers."""
 
 import dis
+import gc
 import operator
 import sys
 from collections.abc import Iterator, Mapping, Set
@@ -10,6 +11,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from aether_widgets._rules.answers import Answer, Case, Outcome, RuleFunction, answer_from
+from aether_widgets._rules.call_watch import is_within_try
 from aether_widgets._rules.chance import Script
 from aether_widgets._rules.paths.stand_ins import Recording, StandIn, as_real, finite, is_real
 from aether_widgets._rules.paths.substitutes import Neighbours, substitute_in
@@ -62,15 +64,17 @@ def _held(number: Any, states: States, recording: Recording) -> Any:
 
 @contextmanager
 def _watched(recording: Recording) -> Iterator[None]:
-    lines = 0
+    lines, handled_outside = 0, sys.exception()
 
     def on_event(frame: FrameType, event: str, argument: Any) -> Any:
         nonlocal lines
         lines += 1
         # A function that goes on after an error may have caught one that a number would not raise.
         is_error = event == "exception" and argument[0] not in (StopIteration, GeneratorExit)
-        recording.has_failed |= is_error
-        recording.require(lines < _MOST_LINES)
+        recording.has_failed |= is_error or lines > _MOST_LINES
+        if recording.has_failed and event == "line":  # where no bare `except` can catch this
+            is_guarded = sys.exception() is not handled_outside or is_within_try(frame)
+            recording.require(is_guarded and lines < 2 * _MOST_LINES)
         return on_event
 
     def on_call(frame: FrameType, event: str, argument: Any) -> Any:
@@ -79,18 +83,21 @@ def _watched(recording: Recording) -> Iterator[None]:
             substitute_in(variables, code)
         elif variables["__name__"].partition(".")[0] in _HARMLESS or code.co_name in _OF_ABCS:
             return None
-        elif "sum" in code.co_names:  # a library has the original, which treats reals apart
-            recording.give_up()
-        recording.require(not _could_tell(code))
+        else:  # a library has the originals, which treat reals apart
+            recording.has_failed |= not {"sum", "sumprod"}.isdisjoint(code.co_names)
+        recording.has_failed |= _could_tell(code)
         return on_event
 
-    debugger = sys.gettrace()
+    debugger, collects = sys.gettrace(), gc.isenabled()
+    gc.disable()  # or some object's `__del__` would be taken for part of the rule
     sys.settrace(on_call)
     try:
         yield
         recording.require(sys.gettrace() is on_call)  # Python drops a hook that raises
     finally:
         sys.settrace(debugger)
+        if collects:
+            gc.enable()
 
 
 @lru_cache(maxsize=1024)

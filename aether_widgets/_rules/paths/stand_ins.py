@@ -16,7 +16,7 @@ import numpy as np
 
 from aether_widgets._rules.paths.terms import INPUT, LARGEST, Term, Terms, word_of
 
-_MOST_FORKS = 250
+_MOST_FORKS, _MOST_OPERATIONS = 250, 30_000
 _EXACT_AS_A_REAL = 2**53
 _HIGHEST_POWER, _WIDEST_SHIFT = 8, 61
 
@@ -31,7 +31,8 @@ class Recording:
     def __init__(self, terms: Terms, state_names: frozenset[str] = frozenset()) -> None:
         self.terms, self.state_names = terms, state_names
         self.forks: dict[Term, int] = {}
-        self.has_failed = False
+        self.operations, self.has_failed = 0, False
+        self.has_ended = False  # a stand-in that outlives it, as in a cache, is a plain number
         self.compared_text: str | None = None  # that a cell was compared with, by mistake
         self.is_of_array_form = False  # whose NumPy functions mean what Python's own would
 
@@ -52,6 +53,7 @@ class Recording:
             self.give_up()
 
     def term_of(self, number: Any) -> Term:
+        number = settled(number)
         return number.term if isinstance(number, StandIn) else self.terms.constant(number)
 
 
@@ -97,7 +99,8 @@ def _size(number: Any) -> int:
 
 def made(operation: str, value: Any, *operands: Any, ends: tuple[int, int] = (0, 1)) -> Any:
     """The result of an operation. `ends` are those of an integer's range."""
-    recording = next((each.recording for each in operands if isinstance(each, StandIn)), None)
+    unknown = (each for each in map(settled, operands) if isinstance(each, StandIn))
+    recording = next((each.recording for each in unknown), None)
     if recording is None:
         return value
     terms = map(recording.term_of, operands)
@@ -183,10 +186,15 @@ def _arithmetic(operation: str, compute: Callable[[Any, Any], Any], a: Any, b: A
     return made(operation, value, a, b, ends=ends())
 
 
+def _are_beyond_reals(*numbers: Any) -> bool:
+    """Whether some constant would be rounded. Python compares and divides integers exactly."""
+    return any(not isinstance(n, StandIn | float) and abs(n) > _EXACT_AS_A_REAL for n in numbers)
+
+
 def _comparison(operation: str, compute: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
     value = compute(value_of(a), value_of(b))
     if is_real(a) or is_real(b):
-        if any(not isinstance(n, StandIn | float) and abs(n) > _EXACT_AS_A_REAL for n in (a, b)):
+        if _are_beyond_reals(a, b):
             return compute(plain(a), plain(b))
         return made(operation, value, as_real(a), as_real(b))
     (a_low, a_high), (b_low, b_high) = _ends(a), _ends(b)
@@ -214,7 +222,7 @@ def _unless_zero(a: Any, divisor: Any) -> None:
 
 def _divide(a: Any, b: Any) -> Any:
     _unless_zero(a, b)
-    if any(not isinstance(n, StandIn | float) and abs(n) > _EXACT_AS_A_REAL for n in (a, b)):
+    if _are_beyond_reals(a, b):
         return plain(a) / plain(b)
     return made("divide", value_of(a) / value_of(b), as_real(a), as_real(b))
 
@@ -262,7 +270,8 @@ def from_c(name: str, function: Callable[..., float], *reals: Any) -> Any:
         value = function(*map(value_of, reals))
     except (ValueError, OverflowError):
         value = math.nan
-    return finite(made(name, value, *reals))
+    result = made(name, value, *reals)
+    return finite(result) if isinstance(result, StandIn) else function(*map(value_of, reals))
 
 
 def _binary(compute: Callable[[Any, Any], Any], follow: Callable[[Any, Any], Any]) -> Any:
@@ -274,7 +283,12 @@ def _binary(compute: Callable[[Any, Any], Any], follow: Callable[[Any, Any], Any
             return follow(a, b)
         return compute(plain(a), plain(b))
 
-    def method(self: "StandIn", other: Any) -> Any:
+    def method(self: "StandIn", other: Any, *modulus: Any) -> Any:
+        recording = self.recording
+        recording.operations += not recording.has_ended  # C may loop, as for `x in range(10**12)`
+        recording.require(recording.has_ended or recording.operations < _MOST_OPERATIONS)
+        if modulus:
+            return pow(plain(self), plain(other), plain(*modulus))
         return NotImplemented if isinstance(other, list | tuple) else apply(self, other)
 
     def reflected(self: "StandIn", other: Any) -> Any:
@@ -308,7 +322,7 @@ class StandIn:
 
     @property
     def is_known(self) -> bool:
-        return self.term in self.recording.forks
+        return self.recording.has_ended or self.term in self.recording.forks
 
     __add__, __radd__ = _named(_arithmetic, "add", operator.add)
     __sub__, __rsub__ = _named(_arithmetic, "subtract", operator.sub)
@@ -389,7 +403,9 @@ class Integer(StandIn):
 
     @property
     def is_known(self) -> bool:
-        return self.low == self.high or self.term in self.recording.forks
+        return (
+            self.low == self.high or self.recording.has_ended or self.term in self.recording.forks
+        )
 
     def __index__(self) -> int:
         return int(plain(self))

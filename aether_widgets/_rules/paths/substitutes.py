@@ -50,9 +50,6 @@ class Neighbours(list[Any]):
     def __add__(self, other: Any) -> Any:
         return Neighbours([*self, *other]) if isinstance(other, list) else NotImplemented
 
-    def __radd__(self, other: Any) -> Any:
-        return Neighbours([*other, *self]) if isinstance(other, list) else NotImplemented
-
     def _matches(self, item: Any) -> list[Any] | None:
         if isinstance(item, str) and self and isinstance(self[0], StandIn):
             self[0].recording.compared_text = item
@@ -128,12 +125,15 @@ _BUILT_INS: dict[Any, Any] = {
     int: _converting(int, as_integer),
     float: _converting(float, as_real),
     bool: _converting(bool, lambda number: number != 0),
-    print: lambda *_, **__: None,  # the plain call has printed already
+    # The plain call has printed already.
+    print: lambda *words, **options: print(*words, **options) if "file" in options else None,
 }
 _OF_MATH = {
     math.fabs: _converting(math.fabs, lambda number: abs(as_real(number))),
     **{each: _of_reals(name, each) for name, each in (FROM_C | {"sqrt": math.sqrt}).items()},
 }
+if sumprod := getattr(math, "sumprod", None):  # which is more precise for plain reals
+    _OF_MATH[sumprod] = lambda first, second: sumprod(map(plain, first), map(plain, second))
 _MATH = SimpleNamespace(**vars(math) | {each.__name__: ours for each, ours in _OF_MATH.items()})
 _BY_NAME = {original.__name__: ours for original, ours in _BUILT_INS.items()}
 _BY_IDENTITY = {id(original): ours for original, ours in (_BUILT_INS | _OF_MATH).items()}

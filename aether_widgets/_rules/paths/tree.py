@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from aether_widgets._base.errors import RuleError
 from aether_widgets._rules.answers import Answer, Case, Odds, outcomes_in
@@ -38,6 +39,13 @@ class Node:
     outcome: tuple[Term, ...] = ()
 
 
+class _Found(NamedTuple):
+    """What a recorded call gave, in numbers and in terms."""
+
+    answer: Answer
+    ways: list[tuple[Term, ...]]
+
+
 def ceilings_for(neighbours: int) -> tuple[int, int]:
     """The largest inputs for which paths are recorded. The higher is also the largest result.
 
@@ -65,6 +73,7 @@ class Paths:
         self._complain, self.ceiling, self.terms = complain, ceiling, Terms()
         self.nodes: list[Node] = []  # a path's new ones stand together, and the first is the root
         self.has_odds = False
+        self.is_trusted = True  # until some path and a plain call disagree
         self.lock = threading.Lock()  # for a sweep's threads
         self._steps = 0
         self._taught_by: list[Case] = []
@@ -77,17 +86,15 @@ class Paths:
         """Records the path of a case whose plain answer is known. True if it gave another."""
         with self.lock:
             recording, found = self._record(case)
-            if found is None:  # perhaps only because the garbage collector ran some code meanwhile
-                recording, found = self._record(case)
             if text := recording.compared_text:
                 raise self._complain(case, compared_with_text(text, self._states))
-            if differs := found is not None and _values_in(found) != answer:
+            if differs := found is not None and found.answer != answer:
                 found = None
             node, forks = self._last_known(recording)
             if node and not (forks and forks[0][0] is node.fork):
-                self._require_agreement(case, node, forks, found, recording)
+                self._require_agreement(case, node, forks, found)
             elif not node or len(node.children) < _MOST_CHILDREN:
-                self._grow(node, forks, found, recording)
+                self._grow(node, forks, found)
                 self._taught_by += [case] * (found is not None)
             return differs
 
@@ -98,17 +105,21 @@ class Paths:
                 recording, found = self._record(case)
                 node, forks = self._last_known(recording)
                 assert node
-                self._require_agreement(case, node, forks, found, recording)
+                self._require_agreement(case, node, forks, found)
 
     def _require_agreement(
-        self, case: Case, node: Node, forks: list[Any], found: Answer | None, recording: Recording
+        self, case: Case, node: Node, forks: list[Any], found: _Found | None
     ) -> None:
         """For a recording that reaches a known node, and does not go on by its fork."""
-        is_comparable = found is not None and (node.fork or node.ways)
-        if is_comparable and (forks or node.ways != self._ways_of(found or (), recording)):
+        if found is None or not (node.fork or node.ways):
+            return
+        known = [node.fork] if node.fork else chain(*node.ways)
+        now = [forks[0][0]] if forks else chain(*found.ways)
+        # The terms themselves may differ only in their order, as when a set is added up.
+        if _constants_in(known) != _constants_in(now):
             raise self._complain(case, f"gave two answers to one question. {WHY_TWO_ANSWERS}")
 
-    def _record(self, case: Case) -> tuple[Recording, Answer | None]:
+    def _record(self, case: Case) -> tuple[Recording, _Found | None]:
         states = self._states
         names = frozenset(name.casefold() for part in states.parts for name in part.names)
         recording, numbers = Recording(self.terms, names), list[Any]()
@@ -120,6 +131,7 @@ class Paths:
                 numbers.append(
                     recording.real(*place) if part.is_real else recording.integer(*place, *ends)
                 )
+        found = None
         with suppress(Exception, Unfollowable):
             if self._spares_zeros:
                 recording.require(reduce(operator.or_, (number != 0 for number in numbers)))
@@ -129,8 +141,12 @@ class Paths:
                 is_plain_integer = type(number) is int
                 recording.require(not is_plain_integer or abs(number) <= largest)
                 within(number, largest)
-            return recording, answer
-        return recording, None
+            found = _Found(
+                _values_in(answer),
+                [tuple(map(recording.term_of, way)) for way in outcomes_in(answer)],
+            )
+        recording.has_ended = True
+        return recording, found
 
     def _last_known(self, recording: Recording) -> tuple[Node | None, list[tuple[Term, int]]]:
         """The node at which the recording leaves the tree, and its forks from there on."""
@@ -142,11 +158,7 @@ class Paths:
         return node, forks[passed:]
 
     def _grow(
-        self,
-        parent: Node | None,
-        forks: list[tuple[Term, int]],
-        answer: Answer | None,
-        recording: Recording,
+        self, parent: Node | None, forks: list[tuple[Term, int]], found: _Found | None
     ) -> None:
         computed = {term for node in line_of(parent) for term in node.steps}
         word = forks.pop(0)[1] if parent else 0
@@ -156,18 +168,16 @@ class Paths:
             node.steps = _steps_to([fork] if fork else [], computed)
             new.append(node)
             word = next_word
-        if answer is not None:
-            self._end_with(new[-1], answer, recording, computed)
+        if found:
+            self._end_with(new[-1], found, computed)
         self._steps += sum(1 + len(node.steps) + len(node.drawing_steps) for node in new)
         self.nodes += new
         for node in reversed(new):  # so that another thread sees the whole path or none of it
             if node.parent:
                 node.parent.children[node.word] = node
 
-    def _end_with(
-        self, node: Node, answer: Answer, recording: Recording, computed: set[Term]
-    ) -> None:
-        make, node.ways = self.terms.make, self._ways_of(answer, recording)
+    def _end_with(self, node: Node, found: _Found, computed: set[Term]) -> None:
+        make, (answer, node.ways) = self.terms.make, found
         node.steps = _steps_to([term for way in node.ways for term in way], computed)
         node.outcome = node.ways[-1]
         if isinstance(answer, Odds):
@@ -180,13 +190,16 @@ class Paths:
                 )
             node.drawing_steps = _steps_to(node.outcome, computed)
 
-    def _ways_of(self, answer: Answer, recording: Recording) -> list[tuple[Term, ...]]:
-        return [tuple(map(recording.term_of, way)) for way in outcomes_in(answer)]
-
 
 def _values_in(answer: Answer) -> Answer:
     outcomes = tuple(tuple(map(value_of, outcome)) for outcome in outcomes_in(answer))
     return Odds(outcomes, answer.chances) if isinstance(answer, Odds) else outcomes[0]
+
+
+def _constants_in(terms: Iterable[Term]) -> set[Term]:
+    wanted = list(terms)
+    used = (operand for step in _steps_to(wanted, set()) for operand in step.operands)
+    return {term for term in chain(wanted, used) if term.operation == CONSTANT}
 
 
 def line_of(node: Node | None) -> Iterator[Node]:

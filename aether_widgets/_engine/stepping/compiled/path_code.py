@@ -1,28 +1,12 @@
-"""Writes the two functions that answer for a list of cells: the interpreter, and a compiled tree.
+"""What the interpreter and a compiled tree share: each operation, and the loop over listed cells.
 
 Both take `PathArguments`, and leave in the list only the cells that they could not answer for.
 They are written as LLVM's text, since llvmlite's builder takes ten times as long over a large tree.
 """
 
 import re
-from collections.abc import Iterator
 
-from aether_widgets._engine.stepping.compiled.path_program import (
-    CHANCE,
-    DONE,
-    LOAD,
-    OPCODES,
-    OPERATIONS,
-    STORE,
-    UNLESS,
-    WORDS,
-    only_answer,
-    operation_of,
-    place_of_output,
-)
 from aether_widgets._engine.stepping.path_grid import CHUNK, PathArguments
-from aether_widgets._rules.paths.terms import CONSTANT, DRAW, INPUT, Term
-from aether_widgets._rules.paths.tree import Node, line_of
 
 _TESTS = {"less": "lt", "less_equal": "le", "equal": "eq", "not_equal": "ne"}
 _ADJUSTED = """
@@ -38,7 +22,7 @@ _QUOTIENT = """
     $r.quotient = xor i64 $r.part, $r.sign"""
 _FROM_TEST = "\n$r = zext i1 $r.test to i64"
 # Each operation makes $r from $a, $b and $c. Python's `//` rounds down, and LLVM's toward zero.
-_INSTRUCTIONS = {
+INSTRUCTIONS = {
     **{
         name: f"$r = {word} i64 $a, $b"
         for name, word in {"add": "add", "subtract": "sub", "multiply": "mul"}.items()
@@ -121,7 +105,7 @@ end:
     ret void
 }}
 """
-_IF_IN_A_ROW = f"""
+IF_IN_A_ROW = f"""
     %last = add i64 %i, {CHUNK - 1}
     %are_enough = icmp slt i64 %last, %count.word
     br i1 %are_enough, label %enough, label %n0
@@ -134,65 +118,13 @@ enough:
 row:"""
 
 
-def tree_source(name: str, nodes: list[Node]) -> str:
-    """`nodes` are the first so many of a tree."""
-    names: dict[Node | None, dict[Term, str]] = {None: {}}
-    places = set[int]()
-    body = ["first:", *(_for_a_row(nodes, places) or ["br label %n0"])]
-    for node in nodes:
-        known = names[node] = dict(names[node.parent])
-        body += f"n{node.index}:", *_stretch(node, known, places), _ending(node, known, len(nodes))
-    preparation = (_load(f"%place{place}", "%places", place) for place in sorted(places))
-    return _over_cells("", name, "\n".join(preparation), "\n".join(body))
-
-
-def _stretch(node: Node, known: dict[Term, str], places: set[int], mark: str = "") -> Iterator[str]:
-    """One node's steps and stores. It adds to the `known` terms, and to the `places` used."""
-
-    def at(label: str, place: int) -> str:
-        places.add(place)
-        return f"{label}.at = getelementptr i64, ptr %here, i64 %place{place}"
-
-    for term in node.steps + node.drawing_steps:
-        known[term] = result = f"%{mark}t{term.index}.{node.index}"
-        if term.operation == INPUT:
-            yield at(result, term.word)
-            yield f"{result} = load {_kind(term)}, ptr {result}.at, align 8"
-        else:
-            operation, address = operation_of(term)
-            operands = (_spelt(operand, known) for operand in term.operands)
-            yield _filled_in(operation, result, *operands, address=str(address))
-    stores = [(place_of_output(n), _kind(t), _spelt(t, known)) for n, t in enumerate(node.outcome)]
-    for place, kind, value in [*stores, *[(DRAW, "i64", "-1")] * bool(node.chances)]:
-        label = f"%{mark}out{place}.{node.index}"
-        yield at(label, place)
-        yield f"store {kind} {value}, ptr {label}.at, align 8"
-
-
-def _for_a_row(nodes: list[Node], places: set[int]) -> list[str]:
-    """A tree with only one answer is run in vectors, wherever some cells in a row all reach it."""
-    if not (end := only_answer(nodes)):
-        return []
-    lines, known = [_IF_IN_A_ROW], dict[Term, str]()
-    for node in reversed(list(line_of(end))):
-        if node.parent and (fork := node.parent.fork):
-            test = f"%row{node.index}"
-            lines += (
-                _in_lanes(f"{test}.word = bitcast {_kind(fork)} {known[fork]} to i64"),
-                _all_equal(f"{test}.all", f"{test}.word", str(node.word)),
-                f"br i1 {test}.all, label {test}, label %n0\n{test[1:]}:",
-            )
-        lines += map(_in_lanes, _stretch(node, known, places, "row."))
-    return [*lines, "br label %all_done"]
-
-
-def _all_equal(result: str, vector: str, other: str) -> str:
-    return f"""{_in_lanes(f"{result}.each = icmp eq i64 {vector}, {other}")}
+def all_equal(result: str, vector: str, other: str) -> str:
+    return f"""{in_lanes(f"{result}.each = icmp eq i64 {vector}, {other}")}
         {result}.bits = bitcast <{CHUNK} x i1> {result}.each to i{CHUNK}
         {result} = icmp eq i{CHUNK} {result}.bits, -1"""
 
 
-def _in_lanes(text: str) -> str:
+def in_lanes(text: str) -> str:
     """The same instructions for vectors. An address stays as it is."""
 
     def widened(line: str) -> str:
@@ -206,113 +138,14 @@ def _in_lanes(text: str) -> str:
     )
 
 
-def _ending(node: Node, known: dict[Term, str], count: int) -> str:
-    if not node.fork:
-        return f"br label %{'done' if node.ways else 'miss'}"
-    children = [child for child in list(node.children.values()) if child.index < count]
-    cases = " ".join(f"i64 {child.word}, label %n{child.index}" for child in children)
-    word = f"%word{node.index}"
-    as_word = f"{word} = bitcast {_kind(node.fork)} {known[node.fork]} to i64"
-    return f"{as_word}\nswitch i64 {word}, label %miss [{cases}]"
-
-
-def interpreter_source(name: str, takes_rows: bool) -> str:
-    """Its registers are in memory, and hold reals as their bits.
-
-    Where no tree can be compiled it `takes_rows`: if there are `row_registers`, it first tries some
-    cells in a row together.
-    """
-    opening = "br label %n0"
-    if takes_rows:
-        opening = f"""%has_rows = icmp ne i64 %row_registers.word, 0
-            br i1 %has_rows, label %tries_row, label %n0
-        tries_row:{_IF_IN_A_ROW}{_machine(is_for_rows=True)}"""
-    return _over_cells("internal", name, "", f"first:\n{opening}\nn0:{_machine(is_for_rows=False)}")
-
-
-def _machine(is_for_rows: bool) -> str:
-    """Fetches and carries out instructions. `%$` begins its names, and `%?` those of one case."""
-    widen = _in_lanes if is_for_rows else str
-    miss, done = ("%n0", "%all_done") if is_for_rows else ("%miss", "%done")
-    registers, size = ("%row_registers", CHUNK) if is_for_rows else ("%registers", 1)
-
-    def read(result: str, word: int, kind: str = "i64") -> str:
-        return widen(_load(result, registers, f"%$w{word}", kind, size))
-
-    def write(value: str, kind: str = "i64") -> str:
-        return widen(_store(value, registers, "%$w1", kind, size))
-
-    def compute(operation: str) -> Iterator[str]:
-        text = _INSTRUCTIONS[operation]
-        for word, letter in enumerate("abc", 2):
-            is_real = operation.startswith("real") and (operation, letter) != ("real where", "a")
-            if f"${letter}" in text:
-                yield read(f"%?.{letter}", word, "double" if is_real else "i64")
-        yield widen(_filled_in(operation, "%?.r", "%?.a", "%?.b", "%?.c", address="%$w4"))
-        gives_an_integer = text.endswith("to i64") or not operation.startswith(("real", "to_real"))
-        yield write("%?.r", "i64" if gives_an_integer else "double")
-
-    holds = "%?.holds = icmp eq i64 %?.value, %$w3"
-    if is_for_rows:
-        vector = f"<{CHUNK} x i64>"
-        holds = f"""%?.first = insertelement {vector} poison, i64 %$w3, i32 0
-            %?.due = shufflevector {vector} %?.first, {vector} poison, <{CHUNK} x i32> splat (i32 0)
-            {_all_equal("%?.holds", "%?.value", "%?.due")}"""
-    cases = {
-        LOAD: [
-            _load("%?.place", "%places", "%$w2"),
-            widen(_load("%?.value", "%here", "%?.place")),
-            write("%?.value"),
-        ],
-        STORE: [
-            _load("%?.place", "%places", "%$w3"),
-            read("%?.value", 2),
-            widen(_store("%?.value", "%here", "%?.place")),
-        ],
-        CHANCE: [_load("%?.place", "%places", DRAW), widen(_store("-1", "%here", "%?.place"))],
-        UNLESS: [
-            read("%?.value", 2),
-            holds,
-            "br i1 %?.holds, label %$onward, label %$jump",
-            "%?.never:",
-        ],
-        **{
-            operation: list(compute(operation))
-            for operation in OPERATIONS
-            if not (is_for_rows and "$f" in _INSTRUCTIONS[operation])
-        },
-    }
-    labels = " ".join(f"i64 {OPCODES[name]}, label %$op{OPCODES[name]}" for name in cases)
-    text = f"""
-        br label %$begin
-    %$begin:
-        %$start = getelementptr i64, ptr %program, i64 {WORDS}
-        br label %$fetch
-    %$onward:
-        %$following = getelementptr i64, ptr %$at, i64 {WORDS}
-        br label %$fetch
-    %$jump:
-        %$target = getelementptr [{WORDS} x i64], ptr %program, i64 %$w4
-        br label %$fetch
-    %$fetch:
-        %$at = phi ptr [%$start, %$begin], [%$following, %$onward], [%$target, %$jump]
-        {" ".join(_load(f"%$w{word}", "%$at", word) for word in range(WORDS))}
-        switch i64 %$w0, label {miss} [i64 {OPCODES[DONE]}, label {done} {labels}]"""
-    for name, lines in cases.items():
-        text += "\n".join(["\n%?:", *lines, "br label %$onward"]).replace(
-            "%?", f"%$op{OPCODES[name]}"
-        )
-    return re.sub(r"%(\S+:)", r"\1", text.replace("%$", "%row." if is_for_rows else "%one."))
-
-
-def _filled_in(operation: str, result: str, *operands: str, address: str) -> str:
-    text = _INSTRUCTIONS[operation].replace("$f", address)
+def filled_in(operation: str, result: str, *operands: str, address: str) -> str:
+    text = INSTRUCTIONS[operation].replace("$f", address)
     for letter, name in zip("rabc", (result, *operands), strict=False):
         text = text.replace(f"${letter}", name)
     return text
 
 
-def _over_cells(linkage: str, name: str, preparation: str, body: str) -> str:
+def over_cells(linkage: str, name: str, preparation: str, body: str) -> str:
     fields = "count", "cells", "values", "places", "program", "registers", "row_registers"
     arguments = (
         f"""%{field}.at = getelementptr i64, ptr %words, i64 {PathArguments._fields.index(field)}
@@ -322,25 +155,10 @@ def _over_cells(linkage: str, name: str, preparation: str, body: str) -> str:
     )
     parts = {"arguments": "\n".join(arguments), "preparation": preparation, "body": body}
     function = _OVER_CELLS.format(linkage=linkage, name=name, lanes=CHUNK, **parts)
-    return f"{function}{_DECLARATIONS}\n{_in_lanes(_DECLARATIONS)}"
+    return f"{function}{_DECLARATIONS}\n{in_lanes(_DECLARATIONS)}"
 
 
-def _load(result: str, array: str, index: str | int, kind: str = "i64", size: int = 1) -> str:
+def load(result: str, array: str, index: str | int, kind: str = "i64", size: int = 1) -> str:
     """Each item of the array has so many words."""
     at = f"{result}.at = getelementptr [{size} x i64], ptr {array}, i64 {index}"
     return f"{at}\n{result} = load {kind}, ptr {result}.at, align 8"
-
-
-def _store(value: str, array: str, index: str, kind: str = "i64", size: int = 1) -> str:
-    at = f"%?.to = getelementptr [{size} x i64], ptr {array}, i64 {index}"
-    return f"{at}\nstore {kind} {value}, ptr %?.to, align 8"
-
-
-def _kind(term: Term) -> str:
-    return "double" if term.is_real else "i64"
-
-
-def _spelt(term: Term, known: dict[Term, str]) -> str:
-    if term.operation != CONSTANT:
-        return known[term]
-    return f"0x{term.word % 2**64:016X}" if term.is_real else str(term.word)

@@ -14,7 +14,7 @@ from aether_widgets._engine.stepping.compiled.instructions import (
     Variable,
     new_kernel,
 )
-from aether_widgets._engine.stepping.compiled.path_code import interpreter_source
+from aether_widgets._engine.stepping.compiled.path_interpreter import interpreter_source
 from aether_widgets._engine.stepping.path_grid import ALL_CELLS, CHUNK, RIM, Ending, PathArguments
 from aether_widgets._rules.chance import draw_in_row, row_key_at
 

@@ -9,7 +9,7 @@ from llvmlite import binding
 
 from aether_widgets._engine.stepping.compiled.backend import FUNCTION_NAME, WEBASSEMBLY_VECTOR_BYTES
 from aether_widgets._engine.stepping.compiled.look_up_loop import write_look_up_loop
-from aether_widgets._engine.stepping.compiled.path_code import tree_source
+from aether_widgets._engine.stepping.compiled.path_compiler import tree_source
 from aether_widgets._engine.stepping.compiled.path_loop import write_path_loop
 from aether_widgets._engine.stepping.compiled.step_loop import write_step_loop
 from aether_widgets._engine.storage.integers import DType

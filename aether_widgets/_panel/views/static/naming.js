@@ -10,7 +10,8 @@ function nameControls(panel) {
     const label = slider.querySelector(".widget-label").textContent.trim();
     const readout = slider.querySelector(".widget-readout");
     if (!handle) continue;
-    setAttribute(handle, "aria-label", label || slider.closest(".aw-parameter, .aw-timeline").querySelector(".widget-text label").textContent);
+    const labelOfItsBox = slider.parentNode.querySelector(".widget-text label")?.textContent;
+    setAttribute(handle, "aria-label", label || labelOfItsBox || "");
     if (label) setAttribute(readout, "aria-label", `${label}, as text`);
     if (label) setAttribute(readout, "role", "textbox");
     if (label) setAttribute(handle, "aria-valuetext", readout.textContent);
