@@ -140,7 +140,7 @@ def test_a_screen_reader_hears_steps_and_explanations_but_not_play(notebook):
 
 def test_axe_finds_nothing_serious_in_either_theme(open_page, need):
     axe = need(os.environ.get("AXE_CORE"), "AXE_CORE does not name axe-core's axe.min.js")
-    notebook = open_page(size=(2600, 2600))
+    notebook = open_page(size=(3200, 2600))
     deep = 'explorer = aw.Explorer("aether", 999, 3, step=2, span=7); explorer.cell = (0, 0, 0)'
     explorer = notebook.show(f"{deep}\nexplorer", COMPARISON, PREDICTION)
     notebook.run(1)
@@ -153,6 +153,7 @@ def test_axe_finds_nothing_serious_in_either_theme(open_page, need):
     explorer.unfold("View")
     explorer.root.get_by_label("Plot measurements over time").check()
     expect(explorer.root.locator(".aw-plots")).to_be_visible()
+    explorer.canvas.click(position=explorer.place(0, 0))
     explorer.type("Seed", "x")
     notebook.page.add_script_tag(path=axe)
     found = set()

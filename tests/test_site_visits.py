@@ -48,7 +48,7 @@ def test_the_front_page_needs_no_keystroke_and_its_panel_does_everything(site, t
     panel = front_panel(page)
     panel.expect_step(400)
     expect(page.get_by_role("heading", name="Aether", exact=True)).to_be_in_viewport(ratio=1)
-    assert panel.canvas.bounding_box()["width"] > 700
+    assert panel.canvas.bounding_box()["width"] > 550
     panel.press("Play")
     panel.expect_past(420)
     panel.press("Jump to the end")

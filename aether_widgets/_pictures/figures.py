@@ -31,7 +31,8 @@ from aether_widgets._pictures.view import View
 
 _RULED_CELLS = 27
 _LEAST_REACH = 2.5
-_PIXELS_OF_HEXAGONS, _LARGEST_HEXAGON = 1400, 200  # across the image that stands for them
+# The image that stands for hexagons has twice the pixels of its Axes, within these bounds.
+_PIXELS_OF_HEXAGONS, _LARGEST_HEXAGON = (640, 1400), 200
 _NOMINAL_DPI = 100
 _SMALLEST_FONT = 7
 _ROOMY_POINTS = 120  # an Axes that is narrower gets smaller lettering, and no names on its axes
@@ -80,7 +81,8 @@ def _show_cells(scene: Scene, ax: Axes, is_ruled: bool) -> AxesImage:
     right, bottom = left + window.columns, top + window.rows * window.stride
     aspect: Any = "equal" if scene.projection.both_axes_are_space or is_ruled else "auto"
     if isinstance(scene.projection, Hexagons):
-        pitch = min(_PIXELS_OF_HEXAGONS // window.span, _LARGEST_HEXAGON)
+        pixels = int(np.clip(2 * min(ax.bbox.size), *_PIXELS_OF_HEXAGONS))
+        pitch = min(pixels // window.span, _LARGEST_HEXAGON)
         size = hexagons.pixels_across(window, pitch) if pitch >= hexagons.SMALLEST_HEXAGON else None
         places = hexagons.pixel_map(window, size)
         data = np.ma.masked_where(places == data.size, data.take(places, mode="clip"))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from aether_widgets._engine.storage.integers import Array
+from aether_widgets._pictures.resampling import bands_of
 
 if TYPE_CHECKING:
     from aether_widgets._pictures.projections import Window
@@ -54,11 +55,14 @@ def pixel_map(window: "Window", size: tuple[int, int] | None) -> Array:
     """
     if size is None:
         row, half = np.ogrid[: window.rows, : 2 * window.columns + 1]
-        column = (half - (window.top + row) % 2) // 2
-    else:
-        (width, height), (y, x) = extent_of(window), np.ogrid[: size[1], : size[0]]
-        along, down = ((x + 0.5) * width / size[0]).astype("f"), (y + 0.5) * height / size[1]
-        row, column = place_at(window, along, down.astype("f"))
+        return _numbered(window, row, (half - (window.top + row) % 2) // 2)
+    (width, height), (y, x) = extent_of(window), np.ogrid[: size[1], : size[0]]
+    along, down = (x + 0.5) * width / size[0], (y + 0.5) * height / size[1]
+    bands = (place_at(window, along, down[rows]) for rows in bands_of(size[1]))
+    return np.concatenate([_numbered(window, *band) for band in bands])
+
+
+def _numbered(window: "Window", row: Array, column: Array) -> Array:
     is_inside = (row >= 0) & (row < window.rows) & (column >= 0) & (column < window.columns)
     places = np.where(is_inside, row * window.columns + column, window.rows * window.columns)
     return places.astype(np.int32)

@@ -61,7 +61,7 @@ class ViewSection:
             wiring.button(navigator.fit, "Fit", icon="expand"),
         )
         self._plotting = widgets.Checkbox(description="Plot measurements over time", indent=False)
-        wiring.on_change(self._plotting, plotter.turn)
+        wiring.on_change(self._plotting, self._plot)
         show, *menus_below = self._menus.values()
         switches = row(self._locked, self._wedge)
         self.box = widgets.VBox(
@@ -90,6 +90,11 @@ class ViewSection:
     def _set(self, name: str, value: Any) -> None:
         # Limits locked for one quantity mean nothing for another.
         self._player.change_view(**{name: value} | ({"limits": None} if name == "show" else {}))
+
+    def _plot(self, is_on: bool) -> None:
+        self._plotter.turn(is_on)
+        if is_on and self._player.wanted.cell:  # its explanation may lie over the plots
+            self._player.ask(cell=None)
 
     def _lock(self, locked: bool) -> None:
         scale = self._player.shown.scenes[0].scale
