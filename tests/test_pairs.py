@@ -266,9 +266,10 @@ def obstacle(choice):
         and (kind.answer is fire or choice.order or not choice.is_of_integers),
         "checkerboard": kind.shares
         and ("parity" in view or view.get("show") == "turn")
-        and not all(sum(move) % 2 for move in choice.moves),
-        "hexagons": choice.is_hexagonal and "wedge" in view,
-        "real": kind.answer is lean and view.get("show") == "modulo",
+        and (choice.lattice == "moore" or not all(sum(move) % 2 for move in choice.moves)),
+        "Hexagons are drawn": choice.is_hexagonal and "wedge" in view,
+        "A solid needs one integer": "solid" in view and not choice.is_of_integers,
+        "real": kind.answer is lean and (view.get("show") == "modulo" or "scale" in view),
         "in which no cell gives": not kind.shares
         and (view.get("show") in ("gave", "turn", "odometer") or "parity" in view),
         "axes|axis|three dimensions": choice.dims < 3 and {"axes", "diagonal", "solid"} & set(view),
@@ -467,7 +468,10 @@ def through_values(trial, folder):
         assert "cannot say that all other cells hold" in trial.hands.problem
         return
     (folder / "values.csv").write_bytes(content)
-    found, grid = aw.read_grid(folder / "values.csv"), trial.run[trial.step]
+    read = (
+        partial(np.loadtxt, delimiter=",", ndmin=2) if choice.kind.answer is lean else aw.read_grid
+    )
+    found, grid = read(folder / "values.csv"), trial.run[trial.step]
     if choice.dims < 3:
         assert np.array_equal(found, np.atleast_2d(grid.to_numpy(**trial.shown)))
         return
@@ -481,7 +485,7 @@ def through_values(trial, folder):
 
 
 def through_a_pattern(trial, folder):
-    if trial.choice.kind.shares:
+    if trial.choice.kind.shares or not trial.choice.is_of_integers:
         assert "Pattern (RLE)" not in dict(trial.hands.part("File").options)
     elif (content := trial.download("Pattern (RLE)")) is None:
         assert re.search("RLE cannot", trial.hands.problem)
