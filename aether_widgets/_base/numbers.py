@@ -123,7 +123,7 @@ def parse_literal(text: str, shown: str | None = None) -> int:
         raise _too_large()
     numerator, denominator = Decimal(plain).as_integer_ratio()
     if denominator != 1:
-        raise InputError(f"{quoted} is not a whole number, and only those can be read here.")
+        raise InputError(f"{quoted} is not a whole number, and fractions cannot be read here.")
     return _bounded(sign * numerator)
 
 

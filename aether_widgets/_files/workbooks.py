@@ -140,7 +140,7 @@ def _number(number: float) -> str:
             "Format the cell as text, and type it again."
         )
     if number != int(number):
-        return BadCell(f"{number} is not a whole number, and only those can be read here.")
+        return BadCell(f"{number} is not a whole number, and fractions cannot be read here.")
     return str(int(number))
 
 
