@@ -288,8 +288,8 @@ def test_an_rle_file_brings_its_rule(command, tmp_path):
 
 def test_lessons_can_be_handed_out_without_their_solutions(command, tmp_path):
     assert command("lessons plain")[0] == command("lessons solved --solutions")[0] == 0
-    assert len(list((tmp_path / "plain").rglob("*.ipynb"))) == 14
-    assert len(list((tmp_path / "solved").rglob("*.ipynb"))) == 25
+    assert len(list((tmp_path / "plain").rglob("*.ipynb"))) == 17
+    assert len(list((tmp_path / "solved").rglob("*.ipynb"))) == 31
     assert not (
         lessons_folder(str(tmp_path / "class"), with_solutions=False) / "solutions"
     ).exists()

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from aether_widgets._engine.storage.integers import Array
-from aether_widgets._pictures.resampling import bands_of
 
 if TYPE_CHECKING:
     from aether_widgets._pictures.projections import Window
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
 ROW_HEIGHT = math.sqrt(3) / 2
 TIP = 1 / math.sqrt(3)  # from a hexagon's middle
 SMALLEST_HEXAGON = 4  # pixels across. Smaller ones are drawn as bricks.
+_BANDS = 8  # floats for all pixels at once would be most of a figure's memory
 
 
 def extent_of(window: "Window") -> tuple[float, float]:
@@ -58,7 +58,7 @@ def pixel_map(window: "Window", size: tuple[int, int] | None) -> Array:
         return _numbered(window, row, (half - (window.top + row) % 2) // 2)
     (width, height), (y, x) = extent_of(window), np.ogrid[: size[1], : size[0]]
     along, down = (x + 0.5) * width / size[0], (y + 0.5) * height / size[1]
-    bands = (place_at(window, along, down[rows]) for rows in bands_of(size[1]))
+    bands = (place_at(window, along, rows) for rows in np.array_split(down, _BANDS))
     return np.concatenate([_numbered(window, *band) for band in bands])
 
 
