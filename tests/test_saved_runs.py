@@ -449,4 +449,5 @@ def test_version_5_files_have_lattices_reals_fields_and_choices(name):
     )
     assert list(loaded[12::-1]) == list(run[12::-1])
     with path.open("rb") as file:
-        assert read_contents(file, name, run.memory_limit).cells.total == run[9].total
+        total = read_contents(file, name, run.memory_limit).cells.total
+    assert total == pytest.approx(run[9].total)  # versions of Python round a sum differently
